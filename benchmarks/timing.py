@@ -1,0 +1,59 @@
+"""Clocks and the table that every benchmark prints to."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+SCORECAST = str(Path(sys.executable).with_name("scorecast"))
+
+
+def best_seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return min(times)
+
+
+@dataclass
+class Finished:
+    seconds: float
+    peak_gb: float
+    output: str
+
+
+def run_process(command: Sequence[object], repeats: int = 1) -> Finished:
+    """The quickest of some runs of a whole process, with its peak resident memory."""
+    runs = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        with subprocess.Popen([str(part) for part in command], stdout=subprocess.PIPE, text=True) as process:
+            output = process.stdout.read()
+            _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise SystemExit(f"failed: {command}")
+        runs.append(Finished(time.perf_counter() - started, usage.ru_maxrss / 1e6, output))
+    return min(runs, key=lambda run: run.seconds)
+
+
+def check_same(ours: object, peer: object, rtol: float = 1e-6) -> None:
+    """Both must give the same numbers wherever the peer's are finite."""
+    ours, peer = np.asarray(ours, dtype=float), np.asarray(peer, dtype=float)
+    finite = np.isfinite(peer)
+    np.testing.assert_allclose(ours[finite], peer[finite], rtol=rtol, atol=1e-9)
+
+
+def heading(title: str, unit: str, other: str = "Peer") -> None:
+    print(f"\n| {title} | Scorecast, {unit} | {other}, {unit} | Ratio | |\n|---|--:|--:|--:|---|")
+
+
+def row(work: str, ours: float, other: float, remark: str = "", inverse: bool = False) -> None:
+    ratio = ours / other if inverse else other / ours
+    print(f"| {work} | {ours:.4g} | {other:.4g} | {ratio:.3g} | {remark} |", flush=True)

@@ -1,0 +1,56 @@
+"""How hot loops are compiled and spread over the cores."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Codes = NDArray[np.int32]
+Flags = NDArray[np.bool_]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+THREADS: int = numba.config.NUMBA_NUM_THREADS
+_VALUES_WORTH_A_THREAD = 1 << 15
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, cache on disk, and run without the GIL."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def over_rows(work: Callable[..., object], rows: int, *arguments: object, width: int = 1) -> None:
+    """Call `work(start, stop, *arguments)` on slices that cover the rows, each `width` values wide.
+
+    Plain threads, unlike numba's own, are safe under Dask, Prefect and fork.
+    """
+    slices = min(rows, rows * width // _VALUES_WORTH_A_THREAD, 8 * THREADS)
+    if slices <= 1 or THREADS == 1:
+        work(0, rows, *arguments)
+        return
+    edges = [rows * index // slices for index in range(slices + 1)]
+    with ThreadPoolExecutor(THREADS) as pool:
+        list(pool.map(lambda start, stop: work(start, stop, *arguments), edges[:-1], edges[1:]))
+
+
+def frozen(values: NDArray[Any]) -> NDArray[Any]:
+    """A read-only view. numba would otherwise compile again for each mix of writable inputs."""
+    view = values.view()
+    view.flags.writeable = False
+    return view
+
+
+def flat(values: ArrayLike) -> Floats:
+    """The one array type that kernels take: contiguous, read-only, float64, one-dimensional."""
+    return frozen(np.ascontiguousarray(values, dtype=np.float64).reshape(-1))
+
+
+@kernel
+def pick(values: Floats, row: int) -> float:
+    """A row's value, where a single value stands for every row."""
+    value: float = values[row if values.size > 1 else 0]
+    return value
