@@ -1,0 +1,1 @@
+"""DuckDB: the readers of users' data, the snapshot that scoring reads, and the score store."""

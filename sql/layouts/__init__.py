@@ -1,0 +1,15 @@
+"""The layouts that forecasts come in. To add one, write a `Layout` and list it here."""
+
+from ..specs import FORECAST_NUMBERS, KEYS, LISTS, OUTCOMES
+from ..tables import plain
+from . import autogluon, hubverse, lokad, native, nixtla, scoringutils, wide
+
+LAYOUTS = tuple(module.LAYOUT for module in (hubverse, scoringutils, lokad, nixtla, autogluon, native, wide))
+"""In the order in which they are tried."""
+
+_THEIR_NAMES = (
+    "unique_id ds cutoff y item_id timestamp target id min max observed predicted model_id location horizon "
+    "reference_date target_end_date output_type output_type_id oracle_value observation"
+)
+VOCABULARY = frozenset(map(plain, (*KEYS, *FORECAST_NUMBERS, *LISTS, *OUTCOMES, *_THEIR_NAMES.split())))
+"""Names that mark a row of a text file as its header."""

@@ -1,0 +1,4 @@
+"""Exit statuses."""
+
+DONE, GATE_FAILED, BAD_INPUT, FAILURE = range(4)
+INTERRUPTED = 130

@@ -1,0 +1,103 @@
+"""Progress, tables and messages. Users' text is never read as markup or control codes."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ..flows import InputError
+from ..flows.progress import listening
+from ..metrics.catalog import METRICS
+from ..reports import wording
+from ..reports.figures import score_text, shown_metrics
+from . import exits
+
+_QUIET_UP_TO = 4
+"""A log gets progress lines only for work with more steps than this."""
+
+
+def _plain(text: object, style: str = "") -> Text:
+    return Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "�", str(text)), style)
+
+
+def say(text: object, style: str = "", aside: bool = False) -> None:
+    Console(stderr=aside, soft_wrap=True).print(_plain(text, style))
+
+
+@contextmanager
+def progress() -> Iterator[None]:
+    """A bar on a terminal, and a line for each tenth of long work elsewhere. Both go to standard error."""
+    if not sys.stderr.isatty():
+
+        def log(step: str, done: int, total: int) -> None:
+            if total > _QUIET_UP_TO and 10 * done // total > 10 * (done - 1) // total:
+                print(f"{step}: {done} of {total}", file=sys.stderr)
+
+        with listening(log):
+            yield
+        return
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), "{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+
+        def draw(step: str, done: int, total: int) -> None:
+            if not bar.tasks or bar.tasks[0].description != step:
+                for task in bar.task_ids:
+                    bar.remove_task(task)
+                bar.add_task(step, total=total or None)
+            bar.update(bar.task_ids[0], completed=done)
+
+        with listening(draw):
+            yield
+
+
+def show_result(summary: dict[str, Any], page: Path) -> None:
+    metrics = shown_metrics(summary)
+    table = Table(box=None, header_style="bold", pad_edge=False)
+    table.add_column("Segment")
+    table.add_column("Model", overflow="fold")
+    for name in metrics:
+        table.add_column(METRICS[name].label, justify="right", overflow="fold")
+    segment = None
+    for row in summary["scores"]:
+        first, segment = row["segment"] != segment, row["segment"]
+        cells = (segment if first else "", row["model"], *(score_text(row, name) for name in metrics))
+        table.add_row(*map(_plain, cells), style="bold" if first else None)
+    console = Console(width=None if sys.stdout.isatty() else 160)
+    console.print()
+    console.print(table)
+    console.print()
+    for verdict in summary["verdicts"]:
+        say(f"{verdict['segment']}: {wording.verdict_sentence(verdict)}")
+    for sentence in wording.disagreements(summary["verdicts"][0]) + wording.warnings(summary):
+        say(sentence, "yellow")
+    for gate in summary["gates"]:
+        if gate["status"] == "failed":
+            say(f"Gate failed: {wording.gate_sentence(gate)}", "bold red")
+    say(f"\nReport: {page.absolute()}")
+
+
+def show_findings(facts: dict[str, str], remarks: list[str], problem: str | None, config: Path) -> None:
+    for name, value in facts.items():
+        say(f"{name + ':':<11}" + value.replace("\n", "\n" + " " * 11))
+    for remark in remarks:
+        say(f"Note:      {remark}")
+    if problem:
+        say(f"Problem:   {problem}", "yellow")
+    say(f"\nWrote {config}. {'Put that right in it, then run' if problem else 'Next'}: scorecast run")
+
+
+def show_failure(error: Exception) -> int:
+    if isinstance(error, InputError):
+        say(f"Error: {error}", "red", aside=True)
+        return exits.BAD_INPUT
+    hint = "" if isinstance(error, OSError) else " (SCORECAST_DEBUG=1 shows the traceback)"
+    say(f"Failed: {re.sub(r'//[^/ @]*@', '//', str(error)) or type(error).__name__}{hint}", "red", aside=True)
+    return exits.FAILURE

@@ -1,0 +1,140 @@
+"""One comparison now: no Prefect and no store."""
+
+import os
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..metrics.compiled import THREADS
+from ..sql.errors import NothingToScore
+from ..sql.session import Session
+from ..sql.snapshot import Batch, Snapshot
+from ..sql.staging import take_snapshot
+from ..sql.survey import take_survey
+from ..sql.tally import Tally
+from .progress import announce
+from .reduction import Reduction
+from .result import Result
+from .scoring import score_rows
+from .settings import Settings, home_of, read_values, settings_from
+from .summary import summarise
+
+CHUNKS_AT_ONCE = min(THREADS, 4)
+"""Kernels use every core within a chunk, so more chunks would cost memory and gain little."""
+_SHARED_BY_SOURCES = ("date_order", "decimal", "encoding")
+
+
+def compare(
+    forecasts: Any = None,
+    actuals: Any = None,
+    *,
+    config: str | os.PathLike[str] | None = None,
+    actual_columns: dict[str, str | list[str]] | None = None,
+    stock: Any = None,
+    series: Any = None,
+    **options: Any,
+) -> Result:
+    """Score forecasts against actuals, and return the summary with the means to show it.
+
+    Each source is a path, a list of paths, or a pandas, polars or Arrow table. `forecasts` may also map
+    model names to sources. Any key of the settings file is an option, such as `missing="zero"` or
+    `rank_by="cross_entropy"`; `table`, `query`, `where` and `columns` apply to the forecasts. Options
+    take precedence over the file `config`. Raises `InputError` for bad input or settings.
+    """
+    values = read_values(Path(config)) if config else {}
+
+    def put(section: str | None, key: str, value: Any) -> None:
+        if value is not None:
+            (values.setdefault(section, {}) if section else values)[key] = value
+
+    for section, source in {
+        "forecasts": forecasts,
+        "actuals": actuals,
+        "stock": stock,
+        "series": series,
+    }.items():
+        put(section, "source", source)
+    put("actuals", "columns", actual_columns)
+    for key, value in options.items():
+        others = [name for name in ("stock", "series") if name in values]
+        for home in ["forecasts", "actuals", *others] if key in _SHARED_BY_SOURCES else [home_of(key)]:
+            put(home, key, value)
+    return compare_with(settings_from(values, str(config or "The options")))
+
+
+def compare_with(settings: Settings) -> Result:
+    with tempfile.TemporaryDirectory(prefix="scorecast-", ignore_cleanup_errors=True) as folder:
+        scratch = Path(folder)
+        announce("Reading")
+        with closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session:
+            survey = take_survey(session, settings)
+            if survey.slots.reason.all():
+                raise NothingToScore(survey.why_nothing_is_due())
+            snapshot = take_snapshot(session, survey, survey.parts, scratch)
+        with closing(Session(scratch, settings.memory_limit)) as session:
+            tally = Tally.empty(session, snapshot.series, *map(int, survey.slots.period[[0, -1]]))
+            chunks = [(batch, chunk) for batch in snapshot.batches for chunk in batch.chunks]
+            pool = ThreadPoolExecutor(CHUNKS_AT_ONCE)
+            try:
+                announce("Scoring", 0, len(chunks))
+                for done, sums in enumerate(
+                    pool.map(partial(_sums, snapshot), *zip(*chunks, strict=True)), 1
+                ):
+                    tally.add(sums)
+                    announce("Scoring", done, len(chunks))
+            finally:
+                pool.shutdown(cancel_futures=True)
+            announce("Summarising")
+            window = settings.report.window
+            return summarise(
+                tally,
+                survey.rules,
+                settings,
+                notes=survey.notes,
+                fingerprints=(part.fingerprint for part in survey.parts),
+                read_traces=partial(_traces, snapshot),
+                window=window if isinstance(window, int) else survey.rules.calendar.window,
+            )
+
+
+def _sums(snapshot: Snapshot, batch: Batch, chunk: int) -> dict[str, pa.Table]:
+    reduction = Reduction(snapshot, score_rows(snapshot, snapshot.rows(chunk), with_band=False))
+    return reduction.sums(batch, chunk == batch.chunks.start) | {"series": reduction.series()}
+
+
+def _traces(snapshot: Snapshot, wanted: pa.Table) -> pa.Table:
+    """No score is kept, so the few that the page draws are worked out again."""
+    codec, periods = snapshot.codec, snapshot.slots.period
+    series = pc.index_in(wanted["series_id"], snapshot.series["series_id"]).to_numpy()
+    models = [snapshot.models.index(model) for model in wanted["model"].to_pylist()]
+    spans = list(zip(series, models, wanted["first"].to_numpy(), wanted["last"].to_numpy(), strict=True))
+    is_wanted = np.zeros(len(snapshot.series), np.bool_)
+    is_wanted[series] = True
+
+    def pick(chunk: int) -> pa.Table:
+        rows = snapshot.rows(chunk)
+        key = rows["key"].to_numpy()
+        near = np.flatnonzero(is_wanted[codec.series(key)])
+        own, model, period = codec.series(key[near]), codec.model(key[near]), periods[codec.slot(key[near])]
+        keep = np.zeros(key.size, np.bool_)
+        for span in spans:
+            keep[near[(own == span[0]) & (model == span[1]) & (period >= span[2]) & (period <= span[3])]] = (
+                True
+            )
+        return rows.filter(keep)
+
+    with ThreadPoolExecutor(CHUNKS_AT_ONCE) as pool:
+        rows = pa.concat_tables(pool.map(pick, range(len(snapshot.pieces))))
+    scores = Reduction(snapshot, score_rows(snapshot, rows, with_band=True)).rows(periods[0], periods[-1])
+    return (
+        scores.select(["model", "series_id", "period", "horizon", "actual", "median", "low", "high"])
+        if len(scores)
+        else scores
+    )

@@ -1,0 +1,165 @@
+"""Keeps the store in step with the sources, and reports from it. Each step is a plain function."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from ..sql.errors import InputError, NothingToScore
+from ..sql.layouts.base import Note
+from ..sql.part_writer import PartWriter
+from ..sql.periods import Calendar, Moment
+from ..sql.rules import Rules
+from ..sql.session import Session
+from ..sql.snapshot import Snapshot
+from ..sql.staging import take_snapshot
+from ..sql.store import Store, StoredPart
+from ..sql.survey import take_survey
+from .comparison import CHUNKS_AT_ONCE
+from .progress import announce
+from .publishing import Published
+from .reduction import Reduction
+from .scoring import score_rows
+from .settings import Settings
+from .stored_reports import Every, Holdings, Window, publish_from, store_of
+
+
+@dataclass(frozen=True)
+class Request:
+    """A run where `window` is open, else a backfill of it."""
+
+    window: Window = field(default_factory=Window)
+    as_of: Moment | None = None
+    every: Every | None = None
+
+    @classmethod
+    def of_run(cls, as_of: str | None = None) -> Self:
+        return cls(as_of=Window.parse(None, as_of).end)
+
+    def parts(self, calendar: Calendar) -> range:
+        first, last = self.window.periods(calendar)
+        if self.as_of is not None:
+            last = min(last, calendar.last_over_by(self.as_of))
+        return range(first // calendar.part_length, last // calendar.part_length + 1)
+
+
+@dataclass(frozen=True)
+class Plan:
+    rules: Rules
+    notes: list[Note]
+    reused: list[StoredPart]
+    dropped: list[int]
+    batches: int
+    nothing_due: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    published: Published | None
+    message: str
+    scored: int = 0
+    reused: int = 0
+    removed: int = 0
+    """Each counts parts of the store: target dates."""
+
+
+def plan_scoring(settings: Settings, request: Request, scratch: Path) -> Plan:
+    """Find the parts whose fingerprint has changed, and copy their rows to `scratch`."""
+    store = store_of(settings)
+    with closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session:
+        survey = take_survey(session, settings)
+        calendar, manifest = survey.rules.calendar, store.manifest()
+        scope = request.parts(calendar)
+        newest = min(survey.timeline.newest, survey.last_over) // calendar.part_length
+        due = [part for part in survey.parts if part.key in scope and part.key <= newest]
+        stored = {key: part for key, part in manifest.parts.items() if key in scope}
+        reused, stale = [], []
+        for part in due:
+            old = stored.pop(part.key, None)
+            if old and old.fingerprint == part.fingerprint and store.is_whole(old):
+                reused.append(old)
+            else:
+                stale.append(part)
+        batches = len(take_snapshot(session, survey, stale, scratch).batches) if stale else 0
+        why = (
+            survey.why_nothing_is_due()
+            if survey.slots.reason.all()
+            else "No forecast in these dates has an actual."
+        )
+        return Plan(survey.rules, survey.notes, reused, list(stored), batches, why)
+
+
+def score_batch(scratch: Path, index: int, store_folder: Path) -> list[StoredPart]:
+    snapshot = Snapshot.open(scratch)
+    batch, length = snapshot.batches[index], snapshot.rules.calendar.part_length
+    with PartWriter(store_folder, snapshot.rules, batch.parts) as writer:
+        for chunk in batch.chunks:
+            reduction = Reduction(snapshot, score_rows(snapshot, snapshot.rows(chunk), with_band=True))
+            writer.add_sums(reduction.sums(batch, chunk == batch.chunks.start))
+            for part in batch.parts:
+                writer.add_scores(part, reduction.rows(part.key * length, (part.key + 1) * length - 1))
+        return writer.finish()
+
+
+class Pipeline:
+    """The steps in their order. A subclass may run them elsewhere, as the Prefect flows do."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.store: Store = store_of(settings)
+
+    def plan(self, request: Request, scratch: Path) -> Plan:
+        return plan_scoring(self.settings, request, scratch)
+
+    def score(self, scratch: Path, batches: int) -> Iterator[list[StoredPart]]:
+        pool = ThreadPoolExecutor(CHUNKS_AT_ONCE)
+        try:
+            futures = [
+                pool.submit(score_batch, scratch, index, self.store.folder) for index in range(batches)
+            ]
+            yield from (future.result() for future in as_completed(futures))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def publish(self, holdings: Holdings, window: Window, scratch: Path) -> Published:
+        return publish_from(self.settings, holdings, window, scratch)
+
+    def execute(self, request: Request) -> Outcome:
+        with self.store.lease(60 * self.settings.keep_superseded_minutes) as scratch:
+            announce("Reading")
+            try:
+                plan = self.plan(request, scratch)
+            except NothingToScore as nothing:
+                return Outcome(None, f"Nothing to score yet. {nothing}")
+            scored: list[StoredPart] = []
+            announce("Scoring", 0, plan.batches)
+            # Each batch is committed as it ends, so an interrupted backfill resumes where it stopped.
+            for done, parts in enumerate(self.score(scratch, plan.batches), 1):
+                self.store.commit(plan.rules, plan.notes, parts)
+                scored += parts
+                announce("Scoring", done, plan.batches)
+            self.store.commit(plan.rules, plan.notes, dropped=plan.dropped)
+
+            # The report rests on this run's own parts, whatever another run commits meanwhile.
+            holdings = Holdings(plan.rules, plan.notes, plan.reused + scored)
+            counts = len(scored), len(plan.reused), len(plan.dropped)
+            if holdings.newest is None:
+                return Outcome(None, f"Nothing to score yet. {plan.nothing_due}", *counts)
+            windows = holdings.past_windows(self.settings, request.every) if request.every else []
+            skipped = ""
+            for done, window in enumerate(windows):
+                announce("Publishing past reports", done, len(windows))
+                try:
+                    self.publish(holdings, window, scratch)
+                except InputError as error:
+                    skipped += f"\nNo report up to {window.end}: {error}"
+            announce("Publishing")
+            published = self.publish(holdings, request.window, scratch)
+        message = (
+            f"Scored {sum(part.forecasts for part in scored):,} forecasts. Target dates: {counts[0]:,} scored"
+        )
+        return Outcome(
+            published, f"{message}, {counts[1]:,} reused, {counts[2]:,} removed.{skipped}", *counts
+        )

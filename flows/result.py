@@ -1,0 +1,95 @@
+"""A finished evaluation."""
+
+import html
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from ..reports import render_report, scores_csv
+from ..reports.figures import number
+from ..sql.durable import replace_text
+from ..sql.errors import InputError
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    summary: dict[str, Any]
+    traces: dict[str, Any]
+    """The points of the page's small charts."""
+    title: str
+
+    @property
+    def passed(self) -> bool:
+        """Whether no gate failed."""
+        return all(gate["status"] != "failed" for gate in self.summary["gates"])
+
+    def to_json(self) -> str:
+        return json.dumps(self.summary, ensure_ascii=False, allow_nan=False)
+
+    def to_html(self, published: str | None = None) -> str:
+        return render_report(self.summary, self.traces, self.title, published)
+
+    def files(self, published: str | None = None) -> dict[str, str]:
+        return {
+            "summary.json": self.to_json() + "\n",
+            "scores.csv": scores_csv(self.summary["scores"]),
+            "index.html": self.to_html(published),
+        }
+
+    def save(self, folder: str | os.PathLike[str]) -> Path:
+        """Write index.html, summary.json and scores.csv, and return the page's path."""
+        target, files = Path(folder), self.files()
+        try:
+            target.mkdir(parents=True, exist_ok=True)
+        except (FileExistsError, NotADirectoryError, PermissionError) as error:
+            raise InputError(f"{target} cannot be the report's folder: {error.strerror}.") from None
+        for name, text in files.items():
+            replace_text(target / name, text)
+        return target / "index.html"
+
+    def to_arrow(self, table: str = "scores") -> pa.Table:
+        """One of the summary's lists, with infinite scores as numbers."""
+        tables = [name for name, value in self.summary.items() if isinstance(value, list)]
+        if table not in tables:
+            raise KeyError(f"There is no table {table!r}. There are: {', '.join(tables)}.")
+        rows = [_flat(row) for row in self.summary[table]]
+        names = dict.fromkeys(name for row in rows for name in row)
+        return pa.table({name: [row.get(name) for row in rows] for name in names})
+
+    def to_pandas(self, table: str = "scores") -> Any:
+        return self.to_arrow(table).to_pandas()
+
+    def to_polars(self, table: str = "scores") -> Any:
+        import polars
+
+        return polars.from_arrow(self.to_arrow(table))
+
+    def __repr__(self) -> str:
+        verdict = self.summary["verdicts"][0]
+        state = "decided" if verdict["decided"] else "not decided"
+        return f"<Result: {verdict['leader']!r} leads on {verdict['metric']}, {state}>"
+
+    def _repr_html_(self) -> str:
+        return (
+            f'<iframe title="{html.escape(self.title)}" sandbox="allow-scripts" '
+            f'style="width:100%;height:720px;border:0" srcdoc="{html.escape(self.to_html())}"></iframe>'
+        )
+
+
+_TEXTS = {"model", "against", "leader", "runner_up", "segment", "series_id", "slice", "not_worse_than"}
+
+
+def _flat(row: dict[str, Any]) -> dict[str, Any]:
+    """Mappings become columns, as in `excluded.no_actual`."""
+    flat = {}
+    for name, value in row.items():
+        if isinstance(value, dict):
+            flat |= {f"{name}.{key}": item for key, item in value.items()}
+        else:
+            is_text = name in _TEXTS or (name == "value" and "status" not in row)
+            flat[name] = number(value) if value in ("inf", "-inf") and not is_text else value
+    return flat

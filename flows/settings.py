@@ -1,0 +1,151 @@
+"""The settings file."""
+
+import difflib
+import os
+import tomllib
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, PositiveInt, ValidationError, field_validator, model_validator
+
+from ..metrics.catalog import METRICS
+from ..sql.errors import InputError
+from ..sql.specs import (
+    ALL,
+    ActualsSource,
+    Evaluation,
+    ForecastSource,
+    Inputs,
+    Section,
+    SeriesSource,
+    Source,
+    check_zone,
+)
+
+_SOURCES = ("forecasts", "actuals", "stock", "series")
+
+
+class Gate(Section):
+    model: str
+    segment: str = ALL
+    metric: str | None = None
+    min: float | None = None
+    max: float | None = None
+    not_worse_than: str | None = None
+    not_worse_than_before: bool = False
+
+    @model_validator(mode="after")
+    def _one_test(self) -> Self:
+        bounded = self.min is not None or self.max is not None
+        if bounded + (self.not_worse_than is not None) + self.not_worse_than_before != 1:
+            raise ValueError("give one test: min and/or max, not_worse_than, or not_worse_than_before")
+        if bounded and self.metric not in METRICS:
+            raise ValueError(f"a bound needs a metric, one of {', '.join(METRICS)}")
+        if self.metric and not bounded:
+            raise ValueError("a comparison follows rank_by, and takes no metric")
+        return self
+
+
+class Report(Section):
+    title: str = "Forecast comparison"
+    window: PositiveInt | Literal["all"] | None = None
+    """In periods."""
+
+
+class Schedule(Section):
+    cron: str = "0 6 * * *"
+    timezone: str | None = None
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str | None) -> str | None:
+        return check_zone(name)
+
+
+class Settings(Inputs):
+    workspace: Path = Path("evaluations")
+    keep_superseded_minutes: float = Field(60, ge=0)
+    report: Report = Report()
+    schedule: Schedule = Schedule()
+    gates: list[Gate] = Field(default_factory=list)
+
+    @property
+    def schedule_zone(self) -> str:
+        return self.schedule.timezone or self.evaluation.timezone or "UTC"
+
+    @model_validator(mode="after")
+    def _gates_name_segments(self) -> Self:
+        segments = [ALL, *self.evaluation.segments]
+        for gate in self.gates:
+            if gate.segment not in segments:
+                raise ValueError(
+                    f"a gate names the segment {gate.segment!r}, but there are {', '.join(segments)}"
+                )
+        return self
+
+
+_SECTIONS: dict[str, type[Section]] = {
+    "": Settings,
+    "forecasts": ForecastSource,
+    "actuals": ActualsSource,
+    "stock": Source,
+    "series": SeriesSource,
+    "evaluation": Evaluation,
+    "report": Report,
+    "schedule": Schedule,
+    "gates": Gate,
+}
+
+
+def home_of(key: str) -> str | None:
+    """The first section that takes a key; the empty text is the top level."""
+    return next((name for name, section in _SECTIONS.items() if key in section.model_fields), None)
+
+
+def _explain_unknown(section: str, key: str) -> str:
+    home = home_of(key)
+    if home is not None:
+        return f"belongs in [{home}]" if home else "belongs at the top, before any [section]"
+    close = difflib.get_close_matches(key, _SECTIONS[section].model_fields, 1)
+    return "is not a setting" + (f"; did you mean {close[0]}?" if close else "")
+
+
+def settings_from(values: dict[str, Any], origin: str = "The settings") -> Settings:
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        lines = []
+        for problem in error.errors():
+            # The rest of a location names the members of a union.
+            place = [str(part) for part in problem["loc"] if isinstance(part, str)][:2]
+            message = problem["msg"].removeprefix("Value error, ")
+            if problem["type"] == "extra_forbidden":
+                message = _explain_unknown(place[0] if len(place) > 1 else "", place[-1])
+            lines.append(f"\n  {'.'.join(place)}: {message}" if place else f"\n  {message}")
+        raise InputError(f"{origin} cannot be used:{''.join(lines)}") from None
+
+
+def read_values(path: Path) -> dict[str, Any]:
+    """The file's content, with its paths made absolute."""
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be read: {error.strerror}. Pass --config, or write one with `scorecast init SOURCE`."
+        ) from None
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML in UTF-8: {error}") from None
+
+    def located(name: object) -> object:
+        return str(path.absolute().parent / os.path.expanduser(name)) if isinstance(name, str) else name  # noqa: PTH111
+
+    values["workspace"] = located(values.get("workspace", "evaluations"))
+    for name in _SOURCES:
+        if isinstance(section := values.get(name), dict) and "source" in section:
+            source = section["source"]
+            section["source"] = list(map(located, source)) if isinstance(source, list) else located(source)
+    return values
+
+
+def load_settings(path: str | os.PathLike[str]) -> Settings:
+    return settings_from(read_values(Path(path)), str(path))

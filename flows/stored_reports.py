@@ -1,0 +1,146 @@
+"""Reports made from the store alone."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+import pyarrow as pa
+
+from ..sql.errors import InputError, NothingToScore
+from ..sql.layouts.base import Note
+from ..sql.periods import Calendar, Moment
+from ..sql.rules import Rules
+from ..sql.session import Session
+from ..sql.specs import parse_moment
+from ..sql.store import Store, StoredPart
+from .publishing import Published, publish
+from .result import Result
+from .settings import Settings
+from .summary import summarise
+
+Every = Literal["day", "week", "month"]
+_ENDLESS = 1 << 40
+_MONDAY = 4
+
+
+@dataclass(frozen=True)
+class Window:
+    """Target dates, both ends included. With no start, it has the length that the settings give."""
+
+    start: Moment | None = None
+    end: Moment | None = None
+
+    @classmethod
+    def parse(cls, start: str | None, end: str | None) -> Self:
+        try:
+            return cls(*(None if text is None else parse_moment(text) for text in (start, end)))
+        except ValueError as error:
+            raise InputError(f"{error}.") from None
+
+    def periods(self, calendar: Calendar) -> tuple[int, int]:
+        first = -_ENDLESS if self.start is None else calendar.first_dated_from(self.start)
+        last = _ENDLESS if self.end is None else calendar.last_dated_until(self.end)
+        if first > last:
+            raise InputError(f"No period is dated from {self.start} to {self.end}. Check their order.")
+        return first, last
+
+
+@dataclass(frozen=True)
+class Holdings:
+    """Parts of the store, and what is known of their sources."""
+
+    rules: Rules
+    notes: list[Note]
+    parts: list[StoredPart]
+
+    @property
+    def newest(self) -> int | None:
+        return max((part.newest for part in self.parts if part.newest is not None), default=None)
+
+    def between(self, first: int, last: int) -> "Holdings":
+        length = self.rules.calendar.part_length
+        parts = [part for part in self.parts if first // length <= part.key <= last // length]
+        return Holdings(self.rules, self.notes, sorted(parts, key=lambda part: part.key))
+
+    def past_windows(self, settings: Settings, every: Every) -> list[Window]:
+        """A window that ends with the last scored period of each day, week or month but the newest."""
+        calendar = self.rules.calendar
+        periods = np.array(sorted(part.newest for part in self.parts if part.newest is not None))
+        stamps = calendar.stamp(periods)
+        groups = Calendar(every, _MONDAY).index(stamps) if calendar.has_dates else periods
+        return [Window(end=end) for end in calendar.values(stamps[:-1][np.diff(groups) > 0]).to_pylist()]
+
+
+def store_of(settings: Settings) -> Store:
+    return Store(settings.workspace / "store")
+
+
+def summarise_stored(
+    settings: Settings, holdings: Holdings, window: Window, scratch: Path, models: list[str] | None = None
+) -> Result:
+    store, rules, usual = store_of(settings), holdings.rules, settings.report.window
+    first, last = window.periods(rules.calendar)
+    newest = holdings.between(first, last).newest
+    if newest is None:
+        raise NothingToScore(
+            "The store holds no scores for these dates. Run `scorecast run` or `backfill` first."
+        )
+    last = min(last, newest)
+    length = usual if isinstance(usual, int) else rules.calendar.window
+    if window.start is not None:
+        length = last - first + 1
+    elif usual != "all":
+        first = last - length + 1
+
+    shown = holdings.between(first, last).parts
+    if unfit := [part for part in shown if part.rules != rules.digest or not store.is_whole(part)]:
+        date = rules.calendar.name(unfit[0].key * rules.calendar.part_length)
+        raise InputError(
+            f"{len(unfit):,} dates in this window, from {date} on, were scored under other settings or have lost "
+            "their files. Run `scorecast run` to score them again."
+        )
+    looks_back = any(gate.not_worse_than_before for gate in settings.gates)
+    earlier = holdings.between(last - 2 * length + 1, first - 1).parts if looks_back else []
+    parts = shown + [part for part in earlier if part.rules == rules.digest and store.is_whole(part)]
+    with closing(Session(scratch, settings.memory_limit)) as session:
+        tally = store.tally(session, rules, parts, first, last)
+
+        def read_traces(wanted: pa.Table) -> pa.Table:
+            return session.table("tally/stored_traces", **tally.relations, wanted=session.register(wanted))
+
+        return summarise(
+            tally,
+            rules,
+            settings,
+            notes=holdings.notes,
+            fingerprints=(part.fingerprint for part in shown),
+            read_traces=read_traces,
+            window=length,
+            models=models,
+        )
+
+
+def publish_from(
+    settings: Settings, holdings: Holdings, window: Window, scratch: Path, models: list[str] | None = None
+) -> Published:
+    result = summarise_stored(settings, holdings, window, scratch, models)
+    newest = Holdings(holdings.rules, [], list(store_of(settings).manifest().parts.values())).newest
+    current = not models and (
+        newest is None or result.summary["window"]["to"] == holdings.rules.calendar.name(newest)
+    )
+    return publish(result, settings.workspace / "reports", current)
+
+
+def report(settings: Settings, window: Window, models: list[str] | None = None) -> Published:
+    """Publish a report for any window and set of models, without reading the sources."""
+    store = store_of(settings)
+    if store.manifest().current is None:
+        raise InputError(f"There is no store in {store.folder} yet. Run `scorecast run` first.")
+    with store.lease(60 * settings.keep_superseded_minutes) as scratch:
+        manifest = store.manifest()
+        holdings = Holdings(
+            manifest.rules[str(manifest.current)], manifest.notes, list(manifest.parts.values())
+        )
+        return publish_from(settings, holdings, window, scratch, models)

@@ -1,0 +1,133 @@
+"""Which model leads each segment, and whether the evidence holds."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...metrics.catalog import RANKED
+from ...metrics.compiled import Flags, Floats
+from ...metrics.evidence import FALSE_WINNER_RATE, Clusters, basis_of, paired_margins
+from .field import Field
+from .records import Record, skill, steady
+
+_MAE_IS_BLIND_FROM = 0.8
+"""The share of medians that are zero, in every model."""
+
+
+def clusters_of(
+    table: pa.Table, segment: str, models: list[str], label: str, count: str, loss: str
+) -> Clusters:
+    """One segment's sums by `label`, without the clusters that hold nothing."""
+    holds = pc.or_(pc.greater(table[count], 0), pc.greater(table[loss], 0))
+    table = table.filter(pc.and_(pc.equal(table["segment"], segment), holds))
+    labels, row = np.unique(table[label].to_numpy(), return_inverse=True)
+    counts, losses = np.zeros(labels.size), np.zeros((labels.size, len(models)))
+    counts[row] = table[count].to_numpy()
+    losses[row, pc.index_in(table["model"], pa.array(models)).to_numpy()] = table[loss].to_numpy()
+    return Clusters(labels, counts, losses)
+
+
+@dataclass(frozen=True)
+class Contest:
+    """One segment's models, from best to worst, with their losses by series and by period."""
+
+    standings: list[Record]
+    metric: str
+    series: Clusters
+    periods: Clusters
+    memory: int
+
+    def gaps(self, tail: float) -> tuple[Floats, Floats, Flags]:
+        """For each pair: by how much the first is ahead, the margin of chance, and whether that is sure."""
+        scores = np.array([row[self.metric] for row in self.standings])
+        rounded = np.array([steady(score) for score in scores])
+        margins = paired_margins(self.series, self.periods, self.memory, tail)
+        with np.errstate(invalid="ignore"):
+            gaps = np.where(
+                rounded[None, :] == rounded[:, None], 0 * scores, scores[None, :] - scores[:, None]
+            )
+            margins[margins < 1e-11 * scores] = 0
+            # One impossible outcome proves an infinite expected cross-entropy.
+            return gaps, margins, (gaps > margins) | (gaps == math.inf)
+
+
+def contests(field: Field, scores: list[Record]) -> dict[str, Contest]:
+    loss, count = RANKED[field.metric]
+    by_series = field.tally.series_clusters(field.common, field.core, loss, count)
+    by_period = field.tally.sums("totals", field.common, field.core, ["period"], [loss, count])
+    found = {}
+    for segment in dict.fromkeys(row["segment"] for row in scores):
+        standings = [row for row in scores if row["segment"] == segment]
+        models = [row["model"] for row in standings]
+        series = clusters_of(by_series, segment, models, "cluster", "count", "loss")
+        periods = clusters_of(by_period, segment, models, "period", count, loss)
+        found[segment] = Contest(standings, field.metric, series, periods, field.memory)
+    return found
+
+
+def verdict(segment: str, contest: Contest) -> Record:
+    """Any model could have come first by chance, so each may use only its share of the error rate."""
+    standings, metric = contest.standings, contest.metric
+    tail = FALSE_WINNER_RATE / len(standings)
+    gaps, margins, sure = (matrix[0] for matrix in contest.gaps(tail))
+    leader = standings[0]["model"] if math.isfinite(standings[0][metric]) else None
+    contested = leader is not None and len(standings) > 1
+    record = {
+        "segment": segment,
+        "metric": metric,
+        "leader": leader,
+        "decided": contested and bool(sure[1:].all()),
+        "runner_up": None,
+        "gap": None,
+        "skill": None,
+        "interval": None,
+        "confidence": 1 - 2 * tail if contested else None,
+        "basis": basis_of(contest.series, contest.periods, contest.memory),
+        "not_ruled_out": [
+            row["model"] for row, beaten in zip(standings[1:], sure[1:], strict=True) if not beaten
+        ],
+        "other_leaders": _other_leaders(standings, metric),
+        "mae_is_blind": all(row["zero_median_share"] >= _MAE_IS_BLIND_FROM for row in standings),
+    }
+    if contested:
+        record |= {
+            "runner_up": standings[1]["model"],
+            "gap": gaps[1],
+            "skill": skill(standings[0][metric], standings[1][metric]),
+            "interval": [gaps[1] - margins[1], gaps[1] + margins[1]]
+            if np.isfinite(gaps[1] + margins[1])
+            else None,
+        }
+    return record
+
+
+def _other_leaders(standings: list[Record], metric: str) -> dict[str, str]:
+    """The other scores by which some model is ahead of the leader."""
+    others = {}
+    for name in ("mae", "mrps", "cross_entropy"):
+        own = steady(standings[0][name])
+        if name != metric and (ahead := [row for row in standings if steady(row[name]) < own]):
+            others[name] = min((steady(row[name]), row["model"]) for row in ahead)[1]
+    return others
+
+
+def pairwise(segment: str, contest: Contest) -> list[Record]:
+    count = len(contest.standings)
+    if count < 2:
+        return []
+    sure = contest.gaps(FALSE_WINNER_RATE / (count * (count - 1)))[2]
+    return [
+        {
+            "segment": segment,
+            "model": row["model"],
+            "against": other["model"],
+            "skill": skill(row[contest.metric], other[contest.metric]),
+            "sure": bool(sure[i, j] or sure[j, i]),
+        }
+        for i, row in enumerate(contest.standings)
+        for j, other in enumerate(contest.standings)
+        if i != j
+    ]

@@ -1,0 +1,26 @@
+"""The jinja2 environment that both pages share."""
+
+import functools
+from pathlib import Path
+
+import jinja2
+
+from . import figures
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(amount=figures.amount, share=figures.share, units=figures.units)
+    return environment
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(**values)

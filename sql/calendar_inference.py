@@ -1,0 +1,149 @@
+"""Works out the forecasts' period from the dates on both sides, and says what differs if they do not fit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from ..metrics.compiled import Ints
+from .errors import InputError
+from .periods import DAY, FINE_TO_COARSE, HOUR, WEEKDAYS, Calendar, day_of_month, grain_of, stamps_of
+from .readers import Relation
+from .specs import Evaluation, Grain
+
+
+@dataclass(frozen=True)
+class Dates:
+    """The distinct values of one relation's `date` or `origin`."""
+
+    relation: Relation
+    values: pa.ChunkedArray
+    zone: str
+
+    @property
+    def stamps(self) -> Ints:
+        return np.unique(stamps_of(self.values.drop_null(), self.zone))
+
+    @property
+    def are_integers(self) -> bool:
+        return bool(pa.types.is_integer(self.values.type))
+
+    @property
+    def zoned(self) -> bool:
+        return getattr(self.values.type, "tz", None) is not None
+
+    @property
+    def weekdays(self) -> str:
+        return ", ".join(WEEKDAYS[day] + "s" for day in np.unique(self.stamps // DAY % 7))
+
+
+def infer_calendar(dates: Dates, origins: Dates, actuals: Dates, rules: Evaluation, lines: bool) -> Calendar:
+    if not dates.relation.dated or not actuals.relation.dated:
+        for has, lacks in ((dates, actuals), (actuals, dates)):
+            if has.stamps.size > 1:
+                raise InputError(
+                    f"{has.relation.label} has several dates, but {lacks.relation.label} has no `date` column. "
+                    'Name it, as in columns = { date = "..." }, or keep one date with `where`.'
+                )
+        return Calendar("single")
+    for other in (actuals, origins):
+        if other.stamps.size and other.are_integers != dates.are_integers:
+            kinds = ["integers" if side.are_integers else "dates" for side in (dates, other)]
+            place = "its origins" if other is origins else f"those of {other.relation.label}"
+            raise InputError(
+                f"The dates differ in kind: the periods of {dates.relation.label} are {kinds[0]}, but {place} are "
+                f"{kinds[1]}. Give both as dates, or both as integers."
+            )
+    if rules.period and dates.are_integers != (rules.period == "integer"):
+        raise InputError(
+            f"period = {rules.period!r} does not fit the `date` column of {dates.relation.label}."
+        )
+    if dates.are_integers:
+        return Calendar("integer")
+
+    stamps = dates.stamps
+    grain = rules.period or _forecast_grain(dates, origins, actuals, rules, lines)
+    anchor = {"week": int(stamps[0] // DAY % 7), "month": day_of_month(stamps)}.get(grain, 0)
+    calendar = Calendar(grain, 1 if anchor is None else anchor, rules.period_label or "start")
+    if grain == "week" and "," in dates.weekdays:
+        raise InputError(f"{dates.relation.label} dates its weeks on {dates.weekdays}. Use one anchor day.")
+    if np.unique(calendar.index(stamps)).size < stamps.size:
+        raise InputError(
+            f"{dates.relation.label} has several dates within one {grain}. "
+            "Periods are hours, days, weeks, months or integers, each with one date."
+        )
+    return calendar
+
+
+def _forecast_grain(dates: Dates, origins: Dates, actuals: Dates, rules: Evaluation, lines: bool) -> Grain:
+    stamps = dates.stamps
+    own, theirs = grain_of(stamps), None if lines else grain_of(actuals.stamps)
+    if theirs == "hour" and (stamps % DAY).any():
+        return "hour"
+    if own == "month" and theirs == "week" and stamps.size < 3:
+        return "week"
+    if own:
+        return own
+    # One target date says nothing, so the actuals and the origins have to.
+    if theirs in ("week", "month"):
+        return theirs
+    if rules.period_label:
+        return "week"
+    spacing = grain_of(np.concatenate([stamps, origins.stamps]))
+    if spacing in ("week", "month") and (theirs or lines):
+        raise InputError(
+            f"{dates.relation.label} has one target date, whole {spacing}s after its origin, and the actuals are "
+            f'finer. Say what is forecast: period = "day" or period = "{spacing}" in [evaluation].'
+        )
+    return spacing or "day"
+
+
+def finer_step(
+    calendar: Calendar, side: Dates, rules: Evaluation, forecasts: Dates, lines: bool
+) -> int | None:
+    """The seconds that one row covers where actuals or stock are finer than the forecasts, else None."""
+    stamps, label = side.stamps, side.relation.label
+    if not calendar.has_dates or not stamps.size:
+        return None
+    own = grain_of(stamps)
+    on_anchor = bool((calendar.stamp(calendar.index(stamps)) // DAY == stamps // DAY).all())
+    if lines and own != "hour" and not (own == calendar.grain and on_anchor and stamps.size > 2):
+        own = "hour" if (stamps % DAY).any() and calendar.grain == "hour" else "day"
+    if own == "hour" and not lines and np.unique(stamps // HOUR).size < stamps.size:
+        raise InputError(
+            f"{label} has several times within an hour. If its rows are sales lines, set transactions = true "
+            "in [actuals] (or pass --transactions), and they are added up."
+        )
+    if own == "month" and calendar.grain == "week" and on_anchor:
+        own = "week"
+    coarseness = FINE_TO_COARSE.index(own or calendar.grain) - FINE_TO_COARSE.index(calendar.grain)
+    if (coarseness > 0 and stamps.size > 2) or (own == "week" and calendar.grain == "month"):
+        raise InputError(
+            f"The periods differ: {label} has a row per {own}, on {side.weekdays}, but the forecasts are per "
+            f"{calendar.grain}, on {forecasts.weekdays}. Give both the same period and anchor day, or give "
+            "daily actuals."
+        )
+    if coarseness >= 0:
+        if calendar.grain == "week" and not on_anchor:
+            raise InputError(
+                f"The anchor day differs: {forecasts.relation.label} dates its weeks on {forecasts.weekdays}, but "
+                f"{label} on {side.weekdays}. Date both by the same day of the week."
+            )
+        return None
+    if calendar.grain == "week" and not rules.period_label:
+        raise InputError(
+            f"The forecasts are weekly, dated on {forecasts.weekdays}, and {label} is finer. To add it up, say "
+            'which day dates a week: period_label = "start" or "end" in [evaluation]. If each forecast is for '
+            'one day, set period = "day".'
+        )
+    return HOUR if own == "hour" else DAY
+
+
+def require_zone(sides: list[Dates]) -> None:
+    """With no zone set, days are those of UTC, which is safe only for times that are all midnight there."""
+    for side in sides:
+        if side.zoned and (side.stamps % DAY).any():
+            raise InputError(
+                f"{side.relation.label} has timestamps with a zone. Say whose days count, as in "
+                'timezone = "Europe/Paris" or "UTC" in [evaluation] (or pass --timezone).'
+            )

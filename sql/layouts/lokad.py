@@ -1,0 +1,17 @@
+"""Lokad's grids: buckets of demand with inclusive bounds."""
+
+from ..mapping import Mapping
+from ..session import Session
+from ..tables import Table
+from .base import Layout, keys
+
+
+def _mappings(session: Session, table: Table) -> list[Mapping]:
+    low, high, probability = table.find("min"), table.find("max"), table.pick("probability")
+    if not (low and high and probability):
+        return []
+    buckets = {"value": [low], "value_to": [high], "probability": probability}
+    return [Mapping(table, keys(table, series_id=("id",)) | buckets)]
+
+
+LAYOUT = Layout("Lokad", _mappings)

@@ -1,0 +1,43 @@
+"""Our own column names."""
+
+from ..errors import InputError
+from ..mapping import Mapping
+from ..session import Session
+from ..specs import FORECAST_NUMBERS, LISTS
+from ..tables import Table
+from .base import Layout, keys
+
+_CONVENTIONS = ("p", "prob", "r", "dispersion", "overdispersion", "alpha", "theta", "phi")
+_PAIRED_WITH_VALUE = ("quantile_level", "sample_id", "probability")
+
+
+def _mappings(session: Session, table: Table) -> list[Mapping]:
+    values = {ours: table.pick(ours) for ours in (*FORECAST_NUMBERS, *LISTS, "sample_id")}
+    if not any(values[ours] for ours in _PAIRED_WITH_VALUE):
+        values["value"] = []
+    elif not values["value"]:
+        if not any(values[ours] for ours in ("mean", "point", *LISTS)):
+            return []
+        values |= {ours: [] for ours in _PAIRED_WITH_VALUE}
+    if not any(values[ours] for ours in ("mean", "point", "value", *LISTS)):
+        if table.find("p", "dispersion"):
+            raise _which_convention(table)
+        return []
+    read_as_poisson = values["mean"] and not any(
+        values[ours] for ours in ("size", "variance", "value", *LISTS)
+    )
+    if read_as_poisson and table.find(*_CONVENTIONS) in table.others(table.spec.theirs(*table.spec.columns)):
+        raise _which_convention(table)
+    return [Mapping(table, keys(table) | values)]
+
+
+def _which_convention(table: Table) -> InputError:
+    column = table.find(*_CONVENTIONS)
+    return InputError(
+        f"{table.label}: which parameter is the column {column!r}? Libraries differ. Scorecast takes `mean` with "
+        f"`size` or `variance`, where variance = mean + mean²/size. If it is the size, set columns = "
+        f'{{ size = "{column}" }}; otherwise convert or drop it, for example in a `query`.'
+    )
+
+
+LAYOUT = Layout("Scorecast", _mappings)

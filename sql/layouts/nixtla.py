@@ -1,0 +1,43 @@
+"""Nixtla's frames: a column per model, and more for its intervals or quantiles."""
+
+import re
+from collections import defaultdict
+
+from ...metrics.arguments import LEVEL_DECIMALS
+from ..mapping import Mapping
+from ..session import Session
+from ..tables import Table
+from .base import Layout, keys, used
+
+_SUFFIX = re.compile(r"(.+?)[-_ ](?:(lo|hi|q)[-_ ](\d+(?:[.,]\d+)?)|ql(\d*[.,]?\d+)|median)", re.IGNORECASE)
+
+
+def _level(suffix: re.Match[str]) -> float:
+    number = float((suffix[3] or suffix[4] or "0.5").replace(",", "."))
+    levels = {"lo": 0.5 - number / 200, "hi": 0.5 + number / 200, "q": number / 100, "": number}
+    return round(levels[(suffix[2] or "").lower()], LEVEL_DECIMALS)
+
+
+def _mappings(session: Session, table: Table) -> list[Mapping]:
+    if not (table.find("unique_id") and table.find("ds")) or table.pick("model") or table.pick("mean"):
+        return []
+    columns = keys(table, series_id=("unique_id",), date=("ds",), origin=("cutoff",), actual=("y",))
+    del columns["model"]
+    means: dict[str, list[str]] = defaultdict(list)
+    quantiles: dict[str, dict[float, str]] = defaultdict(dict)
+    for name in table.others(used(columns), "index", "unique_id", "ds", "cutoff", "y", *table.slices):
+        if suffix := _SUFFIX.fullmatch(name):
+            quantiles[suffix[1]][_level(suffix)] = name
+        else:
+            means[name] = [name]
+    mappings = []
+    for model in dict.fromkeys([*means, *quantiles]):
+        if list(quantiles[model]) == [0.5] and means[model]:
+            quantiles[model] = {}
+        mappings.append(
+            Mapping(table, columns | {"mean": means[model]}, model, quantiles[model], sparse=True)
+        )
+    return mappings
+
+
+LAYOUT = Layout("Nixtla", _mappings)

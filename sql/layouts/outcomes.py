@@ -1,0 +1,93 @@
+"""The layouts of actuals, stock and series attributes."""
+
+from dataclasses import replace
+
+from ..mapping import Mapping
+from ..session import Session, blame
+from ..specs import SeriesSource
+from ..tables import Table
+from .base import used
+from .wide import unpivot
+
+_SERIES = ("unique_id", "item_id")
+_DATES = ("ds", "timestamp", "target_end_date", "target_date")
+_ACTUALS = ("y", "observed", "observation", "oracle_value")
+
+
+def series_columns(table: Table, forecast_ids: list[str]) -> list[str]:
+    """By the settings, by our name, by the forecasts' own id columns, or by a layout's name."""
+    alike = [column for name in forecast_ids if (column := table.find(name))]
+    return (
+        table.pick("series_id")
+        or (alike if len(alike) == len(forecast_ids) else [])
+        or table.pick("series_id", *_SERIES, "id")
+    )
+
+
+def _from_sheet(session: Session, table: Table, value: str, forecast_ids: list[str]) -> Mapping | None:
+    sheet = unpivot(session, table, value)
+    if sheet is None:
+        return None
+    ids = series_columns(table, forecast_ids) if all(map(table.find, forecast_ids)) else []
+    columns = {
+        "series_id": ids or sheet.columns["series_id"],
+        "date": sheet.of("date"),
+        value: sheet.of(value),
+    }
+    return Mapping(sheet.table, columns)
+
+
+def actuals(session: Session, table: Table, forecast_ids: list[str], target: str | None) -> Mapping:
+    aliases = (*_ACTUALS, *(["target"] if table.find("item_id") else []), "value")
+    actual = table.pick("actual", *aliases)
+    if not actual:
+        if sheet := _from_sheet(session, table, "actual", forecast_ids):
+            return sheet
+        raise table.lacks("actual", "the actual")
+    columns = {
+        "series_id": series_columns(table, forecast_ids),
+        "date": table.pick("date", *_DATES),
+        "actual": actual,
+        "stock": table.pick("stock"),
+        "in_stock": table.pick("in_stock"),
+    }
+    hub = {name: table.find(name) for name in ("target", "output_type", "as_of")}
+    hub = {name: column if column not in used(columns) else None for name, column in hub.items()}
+    if (hub["target"] and target) or hub["output_type"] or hub["as_of"]:
+        with blame(table.label):
+            relation = session.define(
+                "layouts/hub_actuals",
+                relation=table.relation,
+                keys=columns["series_id"] + columns["date"],
+                wanted=target,
+                **hub,
+            )
+        table = replace(table, relation=relation)
+    return Mapping(table, columns)
+
+
+def stock(session: Session, table: Table, forecast_ids: list[str]) -> Mapping:
+    values = {ours: table.pick(ours) for ours in ("stock", "in_stock")}
+    if any(values.values()):
+        return Mapping(
+            table,
+            {"series_id": series_columns(table, forecast_ids), "date": table.pick("date", *_DATES)} | values,
+        )
+    sheet = _from_sheet(session, table, "stock", forecast_ids)
+    if sheet is None:
+        raise table.lacks("stock", "`stock` or `in_stock`")
+    with blame(table.label):
+        (cells,) = session.rows("layouts/only_flags", relation=sheet.table.relation)
+    if cells["flags"]:
+        sheet.columns["in_stock"] = sheet.columns.pop("stock")
+    return sheet
+
+
+def series(table: Table, spec: SeriesSource, forecast_ids: list[str]) -> Mapping:
+    weight = [table.require(spec.weight, "series.weight")] if spec.weight else table.pick("weight")
+    columns = {"series_id": series_columns(table, forecast_ids), "weight": weight}
+    if spec.attributes is None:
+        names = table.others(used(columns))
+    else:
+        names = [table.require(name, "series.attributes") for name in spec.attributes]
+    return Mapping(table, columns | {f"slice:{name}": [name] for name in names})

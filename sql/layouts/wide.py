@@ -1,0 +1,46 @@
+"""Planners' sheets: id columns, then a column per period."""
+
+import re
+from dataclasses import replace
+
+from ..date_spellings import is_period
+from ..errors import InputError
+from ..mapping import Mapping
+from ..session import Session, blame
+from ..tables import FILE_MODEL, Table
+from .base import Layout, keys, used
+
+_STEP = re.compile(r"F(\d+)", re.IGNORECASE)
+
+
+def unpivot(session: Session, table: Table, value: str) -> Mapping | None:
+    """A row for each cell, with the cell as our column `value`. None if the table is not such a sheet."""
+    steps = {name: step[1] for name in table.names if (step := _STEP.fullmatch(name))}
+    periods = steps or {name: name for name in table.names if is_period(name)}
+    if not periods or table.pick("date"):
+        return None
+    columns = keys(table, series_id=("unique_id", "id"))
+    columns = {ours: columns[ours] for ours in ("model", "series_id", "origin")}
+    before = list(table.types)[: list(table.types).index(next(iter(periods)))]
+    named = [name for name in table.others(used(columns), *table.slices) if name in before]
+    columns["series_id"] = columns["series_id"] or named or before[:1]
+    if steps and not columns["origin"] and getattr(table.spec, "origin", None) is None:
+        raise InputError(
+            f"{table.label}: the columns F1, F2 … count periods from an origin, which the sheet does not give. "
+            f"Set `origin` in [{table.section}] to the last period before F1, such as 1913 for d_1913."
+        )
+    kept = [name for name in table.types if name not in periods or name == FILE_MODEL]
+    with blame(table.label):
+        relation = session.define("layouts/unpivot", relation=table.relation, kept=kept, periods=periods)
+        long = replace(table, relation=relation, types=session.types(relation))
+    return Mapping(
+        long, columns | {"horizon" if steps else "date": ["__period"], value: ["__cell"]}, sparse=True
+    )
+
+
+def _mappings(session: Session, table: Table) -> list[Mapping]:
+    mapping = unpivot(session, table, "mean")
+    return [mapping] if mapping else []
+
+
+LAYOUT = Layout("wide sheet", _mappings)

@@ -1,0 +1,97 @@
+"""Writes the files of one batch of parts. Nothing counts until the manifest names it."""
+
+import secrets
+from collections import defaultdict
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from .durable import flush
+from .rules import Rules
+from .store import StoredPart, part_files, sums_file
+from .survey import Part
+from .tally import STORED_SUMS
+
+_RARELY_REPEATED = {"mean", "rps", "cross_entropy", "wis"}
+
+
+class PartWriter:
+    def __init__(self, folder: Path, rules: Rules, parts: list[Part]) -> None:
+        self._folder, self._rules, self._parts = folder, rules, parts
+        self._stem = secrets.token_hex(8)
+        self._written: list[Path] = []
+        self._scores: dict[int, list[str]] = defaultdict(list)
+        self._forecasts: dict[int, int] = defaultdict(int)
+        self._newest: dict[int, int] = {}
+        self._sums: list[dict[str, pa.Table]] = []
+
+    def __enter__(self) -> Self:
+        for name in ("scores", "sums"):
+            (self._folder / name).mkdir(exist_ok=True)
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: object, trace: TracebackType | None) -> None:
+        # After a failure, perhaps for lack of room, give the room back.
+        for path in self._written if kind else ():
+            path.unlink(missing_ok=True)
+
+    def _write(self, file: str, table: pa.Table, **options: object) -> None:
+        self._written.append(self._folder / file)
+        pq.write_table(table, self._written[-1], store_schema=False, **options)
+
+    def add_scores(self, part: Part, rows: pa.Table) -> None:
+        if not len(rows):
+            return
+        calendar = self._rules.calendar
+        date = str(calendar.name(part.key * calendar.part_length) or 0).partition("T")[0]
+        file = f"scores/{date}_{self._stem}-{len(self._scores[part.key])}.parquet"
+        repeated = [name for name in rows.column_names if name not in _RARELY_REPEATED]
+        self._write(
+            file,
+            rows,
+            use_dictionary=repeated,
+            compression={name: "zstd" if name in repeated else "none" for name in rows.column_names},
+            write_statistics=["date", "period"],
+            row_group_size=1 << 18,
+        )
+        self._scores[part.key].append(file)
+        self._forecasts[part.key] += len(rows)
+        newest = rows["period"][-1].as_py()
+        self._newest[part.key] = max(newest, self._newest.get(part.key, newest))
+
+    def add_sums(self, sums: dict[str, pa.Table]) -> None:
+        self._sums.append(sums)
+
+    def finish(self) -> list[StoredPart]:
+        keys = np.array([part.key for part in self._parts])
+        ids = np.array([secrets.randbits(53) for _ in self._parts])
+        for name in STORED_SUMS:
+            table = pa.concat_tables(sums[name] for sums in self._sums)
+            owner = np.searchsorted(keys, table["period"].to_numpy() // self._rules.calendar.part_length)
+            self._write(
+                sums_file(self._stem, name), table.append_column("part", [ids[owner]]), compression="zstd"
+            )
+        for path in (*self._written, self._folder / "scores", self._folder / "sums"):
+            flush(path)
+        rules = self._rules.digest
+        return [
+            StoredPart(
+                part.key,
+                part.fingerprint,
+                rules,
+                part_id,
+                self._scores[part.key],
+                self._stem,
+                [
+                    (self._folder / file).stat().st_size
+                    for file in part_files(self._scores[part.key], self._stem)
+                ],
+                self._forecasts[part.key],
+                self._newest.get(part.key),
+            )
+            for part, part_id in zip(self._parts, ids.tolist(), strict=True)
+        ]

@@ -1,0 +1,2 @@
+CREATE {% if stored %}TABLE{% else %}VIEW{% endif %} {{ name }} AS
+{{ body }}

@@ -1,0 +1,1 @@
+ATTACH ? AS {{ name }} (TYPE duckdb, READ_ONLY)

@@ -1,0 +1,4 @@
+SELECT * FROM {{ relation }}
+{% if where %}WHERE (
+{{ where }}
+){% endif %}

@@ -1,0 +1,1 @@
+SELECT * EXCLUDE (code, forecast, sold, described, digest) FROM {{ codes }} ORDER BY code

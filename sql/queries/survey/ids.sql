@@ -1,0 +1,1 @@
+SELECT DISTINCT series_id FROM {{ relation }}

@@ -1,0 +1,13 @@
+SELECT
+    date,
+    {% if "actual" in columns %}
+    count(actual) AS filled,
+    count(*) FILTER (actual < 0) AS negatives,
+    {% else %}
+    0::BIGINT AS filled,
+    0::BIGINT AS negatives,
+    {% endif %}
+    count(*) - count(series_id) AS unnamed,
+    hash(sum(hash(hash(0 {% for column in columns %}, {{ column }}{% endfor %})))) AS digest
+FROM {{ relation }}
+GROUP BY date

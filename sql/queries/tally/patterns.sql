@@ -1,0 +1,10 @@
+SELECT pattern, list(model) AS models, any_value(n) AS n, min(oldest) AS oldest, max(newest) AS newest,
+    max(longest) - min(shortest) + 1 AS horizons, max(longest) AS longest
+FROM (
+    SELECT pattern, model, sum(n) AS n, min(period) AS oldest, max(period) AS newest,
+        min(horizon) AS shortest, max(horizon) AS longest
+    FROM {{ totals }}
+    WHERE period BETWEEN {{ first|bound }} AND {{ last|bound }}
+    GROUP BY ALL
+)
+GROUP BY pattern

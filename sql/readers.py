@@ -1,0 +1,258 @@
+"""Reads all of a user's inputs into relations with our names and types."""
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from . import files
+from .errors import InputError, listed
+from .layouts import LAYOUTS, VOCABULARY, outcomes
+from .layouts.base import Layout, Note, used
+from .mapping import Mapping, Typist
+from .periods import grain_of, stamps_of
+from .session import Session, blame
+from .sources import Sources
+from .specs import OUTCOMES, Inputs, Source
+from .tables import Table
+
+
+@dataclass(frozen=True)
+class Relation:
+    name: str
+    label: str
+    types: dict[str, str]
+    dated: bool
+    """False if the user gave no dates, even once a constant `date` stands in for them."""
+
+    @property
+    def slices(self) -> list[str]:
+        return [column for column in self.types if column.startswith("slice:")]
+
+
+@dataclass
+class Reading:
+    """The inputs as the session sees them."""
+
+    sources: Sources
+    forecasts: Relation = field(init=False)
+    actuals: Relation = field(init=False)
+    stock: Relation | None = None
+    series: Relation | None = None
+    actuals_are_embedded: bool = False
+    layouts: list[str] = field(default_factory=list)
+    level_sets: list[tuple[float, ...]] = field(default_factory=list)
+    """The levels of the `quantiles` lists, by their `level_set`."""
+    unused_columns: list[str] = field(default_factory=list)
+    id_columns: list[str] = field(default_factory=list)
+    target: str | None = None
+    notes: list[Note] = field(default_factory=list)
+
+
+def read(session: Session, inputs: Inputs) -> Reading:
+    reading = Reading(Sources(session, VOCABULARY, inputs.evaluation.slices))
+    given = _read_forecasts(reading, inputs)
+    _read_actuals(reading, inputs, given)
+    reading.forecasts = _finish_forecasts(reading, inputs, given)
+    if inputs.stock:
+        tables = reading.sources.open(_beside(inputs.stock, inputs), "stock")
+        mappings = [outcomes.stock(session, table, reading.id_columns) for table in tables]
+        reading.stock = _outcomes(session, _combine(session, mappings))
+    if inputs.series:
+        tables = reading.sources.open(_beside(inputs.series, inputs), "series")
+        mappings = [outcomes.series(table, inputs.series, reading.id_columns) for table in tables]
+        reading.series = _combine(session, mappings)
+    found = [
+        *reading.forecasts.slices,
+        *reading.actuals.slices,
+        *(reading.series.slices if reading.series else []),
+    ]
+    if absent := [name for name in inputs.evaluation.slices if f"slice:{name}" not in found]:
+        raise InputError(
+            f"`slices` names {listed(absent)}, which is not a column of the forecasts or the actuals."
+        )
+    return reading
+
+
+def _relation(session: Session, name: str, label: str) -> Relation:
+    types = session.types(name)
+    return Relation(name, label, types, "date" in types)
+
+
+def _union(session: Session, names: list[str], labels: list[str]) -> Relation:
+    labels = list(dict.fromkeys(labels))
+    label = labels[0] + (f" (and {len(labels) - 1} more)" if len(labels) > 1 else "")
+    if len(names) == 1:
+        return _relation(session, names[0], label)
+    integers = {session.types(name).get("date", "none") == "BIGINT" for name in names}
+    if len(integers) > 1:
+        raise InputError(f"{label}: some periods are dates and some are integers. Use one kind in all files.")
+    with blame(label):
+        return _relation(session, session.define("union", relations=names), label)
+
+
+def _complete(mapping: Mapping) -> Mapping:
+    table = mapping.table
+    if not mapping.columns["series_id"]:
+        raise table.lacks("series_id", "the series (product, store or both)")
+    for name in table.slices:
+        if column := table.find(name):
+            mapping.columns[f"slice:{name}"] = [column]
+    return mapping
+
+
+def _combine(session: Session, mappings: list[Mapping]) -> Relation:
+    names = [Typist(session, [_complete(mapping)]).select(mapping) for mapping in mappings]
+    return _union(session, names, [mapping.table.label for mapping in mappings])
+
+
+def _recognise(session: Session, table: Table) -> tuple[Layout, list[Mapping]]:
+    for layout in LAYOUTS:
+        if mappings := layout.mappings(session, table):
+            return layout, [_complete(mapping) for mapping in mappings]
+    raise table.lacks(
+        "mean", "the forecast: `mean`, `point`, `pmf`, `samples`, or `value` with its level or id"
+    )
+
+
+def _read_forecasts(reading: Reading, inputs: Inputs) -> Relation:
+    session = reading.sources.session
+    if inputs.forecasts.source is None or (
+        isinstance(inputs.forecasts.source, list) and not inputs.forecasts.source
+    ):
+        raise InputError("No forecasts were given. Name a file, or set `source` in [forecasts].")
+    by_layout: dict[Layout, list[str]] = defaultdict(list)
+    tables = reading.sources.open(inputs.forecasts, "forecasts")
+    if not tables:
+        raise InputError("The forecast files are all empty.")
+    for table in tables:
+        layout, mappings = _recognise(session, table)
+        typist = Typist(session, mappings)
+        for mapping in mappings:
+            levels = tuple(sorted(mapping.quantiles))
+            if levels and levels not in reading.level_sets:
+                reading.level_sets.append(levels)
+            by_layout[layout].append(
+                typist.select(mapping, reading.level_sets.index(levels) if levels else None)
+            )
+        reading.id_columns = mappings[0].columns["series_id"]
+        if len(mappings) == 1 and mappings[0].table is table:
+            reading.unused_columns = table.others(
+                [*used(mappings[0].columns), *mappings[0].quantiles.values()]
+            )
+
+    labels, refined = [table.label for table in tables], []
+    for layout, names in by_layout.items():
+        together = _union(session, names, labels)
+        with blame(together.label):
+            name, notes = layout.refine(session, together.name)
+        refined.append(name)
+        reading.layouts.append(layout.name)
+        reading.notes += notes
+    given = _union(session, refined, labels)
+    if "target" in given.types:
+        targets = session.table("distinct", relation=given.name, column="target")["value"].to_pylist()
+        if len(targets) > 1:
+            raise InputError(
+                f"{given.label} forecasts several targets: {listed(targets, 10)}. They are never pooled. "
+                f"Choose one with `where` in [forecasts], as in where = \"target = '{targets[0]}'\"."
+            )
+        reading.target = targets[0] if targets else None
+    return given
+
+
+def _lone_path(source: object) -> Path | None:
+    if isinstance(source, list | tuple) and len(source) == 1:
+        source = source[0]
+    return Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
+
+
+def _beside(spec: Source, inputs: Inputs) -> Source:
+    """A table with no source of its own is looked for in the actuals' or the forecasts' file."""
+    others = (spec.source, inputs.actuals.source, inputs.forecasts.source)
+    return spec.model_copy(update={"source": next(source for source in others if source is not None)})
+
+
+def _actuals_source(reading: Reading, inputs: Inputs, given: Relation) -> object:
+    """Where the actuals are. None if they are a column of the forecasts."""
+    spec, home = inputs.actuals, _lone_path(inputs.forecasts.source)
+    if spec.source is not None:
+        return spec.source
+    in_database = home is not None and home.is_file() and files.kind_of(home) == "database"
+    if home and (spec.table or spec.query):
+        return home
+    if home and in_database and "actuals" in map(str.casefold, reading.sources.table_names(home)):
+        return home
+    if "actual" in given.types:
+        return None
+    if home and home.is_dir():
+        folder = (home.parent if home.name == "model-output" else home) / "target-data"
+        found = files.find_files(folder) if folder.is_dir() else []
+        for choices in ([path for path in found if path.stem == "time-series"], found):
+            if len(choices) == 1:
+                return choices[0]
+    if in_database:
+        return home
+    raise InputError(
+        f"{given.label} has no `actual` column, and no actuals were given. "
+        "Pass --actuals, or set `source` in [actuals]."
+    )
+
+
+def _read_actuals(reading: Reading, inputs: Inputs, given: Relation) -> None:
+    session = reading.sources.session
+    source = _actuals_source(reading, inputs, given)
+    if source is None:
+        if inputs.actuals.transactions:
+            raise InputError("`transactions` needs actuals of their own. Set `source` in [actuals].")
+        reading.actuals, reading.actuals_are_embedded = given, True
+        return
+    tables = reading.sources.open(inputs.actuals.model_copy(update={"source": source}), "actuals")
+    if not tables:
+        raise InputError("The files of actuals are all empty.")
+    mappings = [outcomes.actuals(session, table, reading.id_columns, reading.target) for table in tables]
+    reading.actuals = _outcomes(session, _combine(session, mappings), inputs.actuals.transactions)
+
+
+def _outcomes(session: Session, relation: Relation, lines: bool = False, slices: bool = True) -> Relation:
+    columns = [name for name in (*OUTCOMES, *(relation.slices if slices else [])) if name in relation.types]
+    name = session.define(
+        "reading/outcomes",
+        relation=relation.name,
+        columns=columns,
+        dated=relation.dated,
+        bucketed=lines and relation.types.get("date", "").startswith("TIMESTAMP"),
+    )
+    return replace(relation, name=name, types=session.types(name))
+
+
+def _step(reading: Reading, inputs: Inputs, given: Relation) -> str:
+    """The period that horizons count in, for forecasts that give a horizon and no date."""
+    if inputs.evaluation.period:
+        return inputs.evaluation.period
+    if reading.actuals.dated and not inputs.actuals.transactions:
+        dates = reading.sources.session.table("distinct", relation=reading.actuals.name, column="date")[
+            "value"
+        ]
+        if grain := "integer" if str(dates.type) == "int64" else grain_of(stamps_of(dates, "UTC")):
+            return grain
+    raise InputError(
+        f'{given.label} gives horizons and no dates. Set `period` in [evaluation], such as "week".'
+    )
+
+
+def _finish_forecasts(reading: Reading, inputs: Inputs, given: Relation) -> Relation:
+    session = reading.sources.session
+    step = _step(reading, inputs, given) if "horizon" in given.types else None
+    origin = None if "origin" in given.types else inputs.forecasts.origin
+    with blame(given.label):
+        dated = session.define(
+            "reading/dated", relation=given.name, columns=given.types, origin=origin, step=step
+        )
+        relation = _relation(session, dated, given.label)
+        if reading.actuals_are_embedded:
+            reading.actuals = _outcomes(session, relation, slices=False)
+        name = session.define(
+            "reading/forecasts", relation=dated, columns=relation.types, slices=relation.slices
+        )
+    return replace(relation, name=name, types=session.types(name))

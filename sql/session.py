@@ -1,0 +1,123 @@
+"""A private DuckDB connection that runs the project's .sql files."""
+
+import functools
+import itertools
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import jinja2
+import pyarrow as pa
+
+from .errors import InputError
+
+Row = dict[str, Any]
+
+
+class Sql(str):
+    """Text that enters a query as it is. Any other text enters as an identifier."""
+
+
+def identifier(name: object) -> Sql:
+    return name if isinstance(name, Sql) else Sql('"' + str(name).replace('"', '""') + '"')
+
+
+@jinja2.pass_context
+def _bound(context: jinja2.runtime.Context, value: object) -> Sql:
+    session: Session = context["session"]
+    return session.bind(value)
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("queries")),
+        undefined=jinja2.StrictUndefined,
+        finalize=identifier,
+        auto_reload=False,
+    )
+    environment.filters["bound"] = _bound
+    return environment
+
+
+def reason(error: Exception) -> str:
+    """DuckDB's complaint without its echo of the query, which may hold what users keep private."""
+    return re.sub(r"//[^/\s@]*@", "//", re.split(r"\n+LINE \d+:", str(error))[0].strip())
+
+
+@contextmanager
+def blame(label: str) -> Iterator[None]:
+    """Turn DuckDB's complaints about a user's data into input errors. Lack of room is not one."""
+    try:
+        yield
+    except (duckdb.OutOfMemoryException, duckdb.InternalException, duckdb.InterruptException):
+        raise
+    except duckdb.Error as error:
+        if isinstance(error, duckdb.IOException) and "write" in str(error).lower():
+            raise
+        raise InputError(f"{label} cannot be read: {reason(error)}") from None
+
+
+class Session:
+    """Runs a query by its file's name. `{{ name }}` is an identifier, `{{ value|bound }}` a bound value."""
+
+    def __init__(self, scratch: Path, memory_limit: str, timezone: str | None = None) -> None:
+        self.connection = duckdb.connect(
+            config={
+                "autoinstall_known_extensions": False,
+                "autoload_known_extensions": False,
+                "memory_limit": memory_limit,
+                "preserve_insertion_order": False,
+                "python_enable_replacements": False,
+                "temp_directory": str(scratch / "spill"),
+            }
+        )
+        self._numbers = itertools.count()
+        self.run("start", timezone=timezone or "UTC")
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def new_name(self, stem: str) -> str:
+        return f"{stem}_{next(self._numbers)}"
+
+    def bind(self, value: object) -> Sql:
+        # Views take no parameters, but they can read a variable that was set from one.
+        name = self.new_name("value")
+        self.connection.execute(f"SET VARIABLE {name} = ?", [value])
+        return Sql(f"getvariable('{name}')")
+
+    def register(self, table: pa.Table | pa.RecordBatchReader, name: str | None = None) -> str:
+        name = name or self.new_name("arrow")
+        self.connection.register(name, table)
+        return name
+
+    def render(self, query: str, /, **parts: object) -> Sql:
+        return Sql(_templates().get_template(f"{query}.sql").render(session=self, **parts))
+
+    def run(self, query: str, /, **parts: object) -> None:
+        self.connection.execute(self.render(query, **parts))
+
+    def define(self, query: str, /, *, stored: bool = False, **parts: object) -> str:
+        """Name a query as a view, or as a table if `stored`."""
+        name = self.new_name(query.rpartition("/")[2])
+        self.run("define", name=name, stored=stored, body=self.render(query, **parts))
+        return name
+
+    def table(self, query: str, /, **parts: object) -> pa.Table:
+        return self.connection.sql(self.render(query, **parts)).to_arrow_table()
+
+    def rows(self, query: str, /, **parts: object) -> list[Row]:
+        rows: list[Row] = self.table(query, **parts).to_pylist()
+        return rows
+
+    def stream(self, query: str, batch_rows: int, /, **parts: object) -> pa.RecordBatchReader:
+        return self.connection.sql(self.render(query, **parts)).to_arrow_reader(batch_rows)
+
+    def types(self, relation: str) -> dict[str, str]:
+        """Each column's type, by name."""
+        described = self.connection.sql(self.render("select", relation=relation, where=None))
+        return dict(zip(described.columns, map(str, described.types), strict=True))

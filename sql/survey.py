@@ -1,0 +1,316 @@
+"""One pass over the inputs: their periods, models and levels, and a fingerprint for each target date."""
+
+import datetime
+import hashlib
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..metrics.compiled import Flags, Floats, Ints
+from .calendar_inference import Dates, finer_step, infer_calendar, require_zone
+from .errors import InputError, NothingToScore, described, listed
+from .layouts.base import Note
+from .periods import HOUR, Calendar, stamps_of
+from .readers import Reading, Relation, read
+from .rules import Rules
+from .series_ids import number_series
+from .session import Session, blame
+from .shapes import MAX_ENTRIES, MAX_LEVELS
+from .specs import Inputs
+from .timeline import Digests, Reason, Timeline, build_timeline
+
+_USUAL_LEVEL_SHARE = 0.9
+
+
+@dataclass(frozen=True)
+class Slots:
+    """Each distinct target period and origin, in that order."""
+
+    period: Ints
+    origin: Ints
+    has_origin: Flags
+    horizon: Ints
+    history_end: Ints
+    """The last period that the segment's rate and the baseline may see."""
+    reason: Ints
+    """Why the whole period is not scored, if so."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """The unit of storing and rescoring: one target period, or one day of hours."""
+
+    key: int
+    slots: range
+    work: float
+    fingerprint: str
+    negatives: int
+    """Negative actuals since the part before."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    reading: Reading
+    rules: Rules
+    models: list[str]
+    slots: Slots
+    parts: list[Part]
+    timeline: Timeline
+    notes: list[Note]
+    groups: pa.Table
+    """Each model, origin and date as the source has them, with its `slot` and row count `n`."""
+    outcome_dates: dict[str, pa.Table]
+    """For the actuals and the stock: each `date` as the source has it, with its `period`."""
+    series_codes: str
+    last_over: int
+    """The newest period that has ended."""
+
+    def why_nothing_is_due(self) -> str:
+        name, timeline, reading = self.rules.calendar.name, self.timeline, self.reading
+        if not timeline.reasons.size:
+            return f"{reading.actuals.label} holds no actuals. Check the source, and any `where`."
+        first, last = self.slots.period[[0, -1]].tolist()
+        return (
+            f"The dates differ: no finished period has both. {reading.forecasts.label} has forecasts from "
+            f"{name(first)} to {name(last)}, and {reading.actuals.label} has actuals from {name(timeline.first)} "
+            f"to {name(timeline.newest)}."
+        )
+
+
+def content_columns(forecasts: Relation) -> list[str]:
+    return [
+        name for name in forecasts.types if name not in ("model", "series_id", "origin", "date", "entries")
+    ]
+
+
+def take_survey(session: Session, inputs: Inputs) -> Survey:
+    reading = read(session, inputs)
+    codes, notes = number_series(session, reading)
+    groups = _forecast_groups(session, reading, codes)
+    sides = {"actuals": reading.actuals} | ({"stock": reading.stock} if reading.stock else {})
+    by_date = {side: _outcome_dates(session, relation) for side, relation in sides.items()}
+
+    evaluation, lines = inputs.evaluation, inputs.actuals.transactions
+    chosen_zone = _zone(reading, inputs, [groups["date"], *(table["date"] for table in by_date.values())])
+    zone = chosen_zone or "UTC"
+    dates, origins = (Dates(reading.forecasts, groups[name], zone) for name in ("date", "origin"))
+    outcomes = {side: Dates(sides[side], table["date"], zone) for side, table in by_date.items()}
+    if not chosen_zone:
+        require_zone([dates, *outcomes.values()])
+    calendar = infer_calendar(dates, origins, outcomes["actuals"], evaluation, lines)
+    steps = {
+        name: finer_step(calendar, side, evaluation, dates, lines and name == "actuals")
+        for name, side in outcomes.items()
+    }
+    rules = _rules(session, reading, inputs, calendar, steps, zone)
+
+    stamps = {side: stamps_of(table["date"], zone) for side, table in by_date.items()}
+    together = pa.concat_tables([table.drop_columns("date") for table in by_date.values()])
+    timeline = build_timeline(
+        calendar,
+        np.concatenate(list(stamps.values())),
+        *(together[name].to_numpy() for name in ("filled", "digest", "negatives")),
+        finer=rules.finer_step is not None,
+        absent_is_zero=rules.missing == "zero",
+    )
+    last_over = calendar.last_over_by(_now(chosen_zone)) if calendar.has_dates else timeline.newest
+    slots, slot_of_group = _slots(calendar, groups, zone, timeline, last_over)
+    return Survey(
+        reading,
+        rules,
+        sorted(pc.unique(groups["model"]).to_pylist()),
+        slots,
+        _parts(rules, slots, slot_of_group, groups, timeline),
+        timeline,
+        reading.notes + notes,
+        groups.append_column("slot", pa.array(slot_of_group)),
+        {
+            side: pa.table({"date": by_date[side]["date"], "period": calendar.index(stamps[side])})
+            for side in sides
+        },
+        codes,
+        last_over,
+    )
+
+
+def _zone(reading: Reading, inputs: Inputs, dates: list[pa.ChunkedArray]) -> str | None:
+    """The zone whose clock dates the periods, if anything says so."""
+    if all(getattr(column.type, "tz", None) for column in dates):
+        period = inputs.evaluation.period
+        gaps = np.diff(np.unique(stamps_of(dates[0], "UTC")))
+        if period == "hour" if period else (gaps < 23 * HOUR).any():
+            # In UTC no hour occurs twice when the clocks go back.
+            return "UTC"
+    frame_zones = reading.sources.frame_zones
+    return inputs.evaluation.timezone or (min(frame_zones) if len(frame_zones) == 1 else None)
+
+
+def _now(zone: str | None) -> datetime.datetime:
+    now = datetime.datetime.now(datetime.UTC)
+    if zone is None:
+        return now.astimezone()
+    local: datetime.datetime = pc.local_timestamp(pa.scalar(now, pa.timestamp("us", zone))).as_py()
+    return local
+
+
+def _refuse_unkeyed(session: Session, relation: Relation, keys: list[str], given: str) -> None:
+    if rows := session.rows("survey/unkeyed", relation=relation.name, keys=keys, given=given):
+        lacking = " or ".join(f"`{key}`" for key in keys if any(row[key] is None for row in rows))
+        raise InputError(
+            f"{relation.label} has rows with no {lacking}:{described(rows)}Fill them in, or remove them, as for a "
+            "row of totals."
+        )
+
+
+def _forecast_groups(session: Session, reading: Reading, codes: str) -> pa.Table:
+    forecasts = reading.forecasts
+    with blame(forecasts.label):
+        groups = session.table(
+            "survey/forecast_groups",
+            relation=forecasts.name,
+            content=content_columns(forecasts),
+            codes=codes if reading.series else None,
+        )
+    keyed = groups.filter(pc.and_(pc.is_valid(groups["model"]), pc.is_valid(groups["date"])))
+    if len(keyed) < len(groups) or pc.sum(groups["unnamed"]).as_py():
+        _refuse_unkeyed(session, forecasts, ["model", "series_id", "date"], "shape")
+    keyed = keyed.filter(pc.greater(keyed["n"], 0))
+    if not len(keyed):
+        raise NothingToScore(f"{forecasts.label} holds no forecasts. Check the source, and any `where`.")
+    if not pc.max(keyed["longest"]).as_py() <= MAX_ENTRIES:
+        worst = keyed.sort_by([("longest", "descending")]).to_pylist()[0]
+        raise InputError(
+            f"{forecasts.label}: a forecast of model {worst['model']!r} has {worst['longest']:,.0f} entries, and the "
+            f"limit is {MAX_ENTRIES:,}. Cut off its tail, or send fewer draws or quantiles."
+        )
+    return keyed
+
+
+def _outcome_dates(session: Session, relation: Relation) -> pa.Table:
+    with blame(relation.label):
+        table = session.table("survey/outcome_dates", relation=relation.name, columns=relation.types)
+    if table["date"].null_count or pc.sum(table["unnamed"]).as_py():
+        given = next(name for name in ("actual", "stock", "in_stock") if name in relation.types)
+        _refuse_unkeyed(session, relation, ["series_id", "date"], given)
+    return table.filter(pc.is_valid(table["date"]))
+
+
+def _rules(
+    session: Session,
+    reading: Reading,
+    inputs: Inputs,
+    calendar: Calendar,
+    steps: dict[str, int | None],
+    zone: str,
+) -> Rules:
+    evaluation, actuals = inputs.evaluation, inputs.actuals
+    sides = {"actuals": reading.actuals.types, "stock": reading.stock.types if reading.stock else {}}
+    for side, columns in sides.items():
+        lines = side == "actuals" and actuals.transactions
+        if "stock" in columns and steps[side] and not lines and actuals.stock_at != "close":
+            raise InputError(
+                f"The stock is finer than the forecasts, and what each part of a {calendar.grain} could sell does "
+                'not add up. Give closing stock, with stock_at = "close" in [actuals].'
+            )
+    given = [name for columns in sides.values() for name in columns]
+    attributes = [name.removeprefix("slice:") for name in reading.series.slices] if reading.series else []
+    weighted = reading.series and inputs.series and "weight" in reading.series.types
+    return Rules(
+        calendar,
+        evaluation.segments,
+        _shared_levels(session, reading),
+        evaluation.samples,
+        evaluation.service_level,
+        evaluation.baseline,
+        actuals.absent_rows,
+        actuals.transactions,
+        steps["actuals"],
+        "stock" if "stock" in given else "in_stock" if "in_stock" in given else None,
+        actuals.stock_at,
+        list(dict.fromkeys([*evaluation.slices, *attributes])),
+        (inputs.series.weight or "weight") if weighted and inputs.series else None,
+        zone,
+    )
+
+
+def _shared_levels(session: Session, reading: Reading) -> list[float]:
+    """The levels that every quantile model gives in nearly all of its forecasts."""
+    forecasts = reading.forecasts
+    if "level_set" not in forecasts.types and "item" not in forecasts.types:
+        return []
+    uses: dict[str, Counter[float]] = defaultdict(Counter)
+    for row in session.rows("survey/levels", relation=forecasts.name, columns=forecasts.types):
+        for level in [row["level"]] if row["level_set"] is None else reading.level_sets[row["level_set"]]:
+            uses[row["model"]][level] += row["n"]
+    for model, counts in uses.items():
+        if wrong := sorted(level for level in counts if not 0 <= level <= 1):
+            raise InputError(
+                f"{forecasts.label}: model {model!r} has the quantile levels {listed(wrong)}. "
+                "Levels run from 0 to 1, so write 90% as 0.9."
+            )
+        if len(counts) > MAX_LEVELS:
+            raise InputError(
+                f"{forecasts.label}: model {model!r} has {len(counts):,} quantile levels, and the limit is "
+                f"{MAX_LEVELS:,}. Send fewer, or send samples."
+            )
+    usual = [
+        {level for level, n in counts.items() if n >= _USUAL_LEVEL_SHARE * max(counts.values())}
+        for counts in uses.values()
+    ]
+    return sorted(set.intersection(*usual)) if usual else []
+
+
+def _slots(
+    calendar: Calendar, groups: pa.Table, zone: str, timeline: Timeline, last_over: int
+) -> tuple[Slots, Ints]:
+    periods = calendar.index(stamps_of(groups["date"], zone))
+    keys = np.stack([periods, pc.is_valid(groups["origin"]).to_numpy(), stamps_of(groups["origin"], zone)])
+    order = np.lexsort(keys[::-1])
+    opens = np.concatenate([[True], np.diff(keys[:, order]).any(axis=0)])
+    slot_of_group = np.empty_like(order)
+    slot_of_group[order] = np.cumsum(opens) - 1
+    period, given, origin = keys[:, order[opens]]
+    has_origin = (given > 0) & (calendar.grain != "single")
+
+    counted_from, seen = calendar.origins(origin)
+    distinct, which = np.unique(origin[has_origin], return_inverse=True)
+    first_target = np.full(distinct.size, np.iinfo(np.int64).max)
+    np.minimum.at(first_target, which, period[has_origin])
+    history_end = period - 1
+    history_end[has_origin] = np.minimum(seen[has_origin], first_target[which] - 1)
+    reason = timeline.reason_at(period)
+    reason[(reason != Reason.NO_ACTUAL) & (period > last_over)] = Reason.UNFINISHED_PERIOD
+    horizon = np.where(has_origin, period - counted_from, 0)
+    return Slots(period, origin, has_origin, horizon, history_end, reason), slot_of_group
+
+
+def _parts(
+    rules: Rules, slots: Slots, slot_of_group: Ints, groups: pa.Table, timeline: Timeline
+) -> list[Part]:
+    digests: Digests = np.zeros(slots.period.size, np.uint64)
+    np.add.at(digests, slot_of_group, groups["digest"].to_numpy())
+    # A list's entry costs about an eighth of what a row does.
+    weights: Floats = groups["n"].to_numpy() + groups["entries"].to_numpy() / 8
+    work = np.bincount(slot_of_group, weights)
+    history = timeline.total(
+        timeline.digests, slots.history_end - rules.calendar.window + 1, slots.history_end
+    )
+    outcome = timeline.total(timeline.digests, slots.period, slots.period)
+    depends_on = np.column_stack(
+        [column.astype(np.uint64) for column in (digests, history, outcome, slots.history_end, slots.reason)]
+    )
+    keys, starts = np.unique(slots.period // rules.calendar.part_length, return_index=True)
+    stops = np.append(starts[1:], slots.period.size)
+    ends = slots.period[stops - 1]
+    negatives = timeline.total(timeline.negatives, np.append(timeline.first, ends[:-1] + 1), ends)
+    parts, rules_digest = [], rules.digest
+    for key, start, stop, odd in zip(
+        keys.tolist(), starts.tolist(), stops.tolist(), negatives.tolist(), strict=True
+    ):
+        content = depends_on[start:stop].tobytes() + f"{rules_digest} {odd}".encode()
+        fingerprint = hashlib.blake2b(content, digest_size=16).hexdigest()
+        parts.append(Part(key, range(start, stop), float(work[start:stop].sum()), fingerprint, odd))
+    return parts
