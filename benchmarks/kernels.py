@@ -7,11 +7,10 @@ import numpy as np
 import polars as pl
 import scoringrules as sr
 from scipy import stats
+from scorecast.metrics import NegativeBinomial, Pmf, Poisson, Quantiles, Samples
 from timing import best_seconds, check_same, heading, row
 from utilsforecast.evaluation import evaluate
 from utilsforecast.losses import mqloss
-
-from scorecast.metrics import NegativeBinomial, Pmf, Poisson, Quantiles, Samples
 
 
 def three(forecast, actual):
@@ -40,11 +39,7 @@ def parametric(name, mean, rng, repeats=3):
         f"Negative binomial, {name}",
         mean.size,
         lambda: three(NegativeBinomial(mean, size), z),
-        lambda: (
-            stats.nbinom.ppf(0.5, size, p),
-            sr.crps_negbinom(z, size, p),
-            -stats.nbinom.logpmf(z, size, p),
-        ),
+        lambda: (stats.nbinom.ppf(0.5, size, p), sr.crps_negbinom(z, size, p), -stats.nbinom.logpmf(z, size, p)),
         repeats,
     )
 
@@ -56,10 +51,7 @@ def samples(name, mean, rng):
         f"200 draws, {name}",
         mean.size,
         lambda: three(Samples(draws), y),
-        lambda: (
-            np.quantile(draws, 0.5, axis=1, method="lower"),
-            sr.crps_ensemble(y, draws, estimator="pwm"),
-        ),
+        lambda: (np.quantile(draws, 0.5, axis=1, method="lower"), sr.crps_ensemble(y, draws, estimator="pwm")),
     )
 
 
@@ -80,9 +72,7 @@ def nixtla_frame(rows, rng):
     names = {0.05: "lo-90", 0.1: "lo-80", 0.25: "lo-50", 0.75: "hi-50", 0.9: "hi-80", 0.95: "hi-90"}
     columns = {f"m-{name}": mean + stats.norm.ppf(level) * np.sqrt(mean) for level, name in names.items()}
     index = np.arange(rows)
-    frame = pl.DataFrame(
-        {"unique_id": index // 100, "ds": index % 100, "y": rng.poisson(mean), "m": mean, **columns}
-    )
+    frame = pl.DataFrame({"unique_id": index // 100, "ds": index % 100, "y": rng.poisson(mean), "m": mean, **columns})
     return frame, list(names), list(columns)
 
 

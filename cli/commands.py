@@ -89,12 +89,7 @@ def init(source: str, actuals: str | None, config: Path) -> int:
 
 
 def report(
-    config: Path,
-    start: str | None,
-    end: str | None,
-    models: list[str] | None,
-    out: Path | None,
-    as_json: bool,
+    config: Path, start: str | None, end: str | None, models: list[str] | None, out: Path | None, as_json: bool
 ) -> int:
     from ..flows import stored_reports
 
@@ -109,9 +104,7 @@ def serve(config: Path, host: str, port: int) -> int:
         terminal.say(f"Reports:    {connection.reports_url}\nPrefect UI: {connection.ui_url}")
         if connection.password_file:
             terminal.say(f"            Its password is the whole line in {connection.password_file}")
-        terminal.say(
-            f"Schedule:   {settings.schedule.cron} ({settings.schedule_zone}). Ctrl-C stops everything."
-        )
+        terminal.say(f"Schedule:   {settings.schedule.cron} ({settings.schedule_zone}). Ctrl-C stops everything.")
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     os.environ.setdefault("DO_NOT_TRACK", "1")

@@ -98,9 +98,7 @@ def init(source: str, /, *, actuals: str | None = None, out: Path = SETTINGS) ->
 
 
 @app.command(sort_key=4)
-def run(
-    *, as_of: str | None = None, config: Config = SETTINGS, out: Copy = None, as_json: Json = False
-) -> int:
+def run(*, as_of: str | None = None, config: Config = SETTINGS, out: Copy = None, as_json: Json = False) -> int:
     """Score what is new or changed, and publish a report.
 
     Args:
@@ -132,9 +130,7 @@ def backfill(
     """
     from . import commands
 
-    return commands.run_flow(
-        "backfill_flow", config, out, as_json, start=start, end=end, every=every, dask=dask
-    )
+    return commands.run_flow("backfill_flow", config, out, as_json, start=start, end=end, every=every, dask=dask)
 
 
 @app.command(sort_key=6)

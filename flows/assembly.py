@@ -40,7 +40,7 @@ def starts_of_runs(*columns: NDArray[Any]) -> Flags:
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """The ranges from each start, end to end."""
     ends = np.cumsum(lengths)
-    return np.arange(ends[-1] if ends.size else 0) + np.repeat(starts - ends + lengths, lengths)
+    return np.asarray(np.arange(ends[-1] if ends.size else 0) + np.repeat(starts - ends + lengths, lengths))
 
 
 def _by_value(labels: NDArray[Any]) -> Iterator[Ints]:
@@ -84,9 +84,7 @@ class Assembly:
         place = np.zeros(key.size, np.int64)
         if self.has("item"):
             items, ranks = np.unique(self._numbers("item", 0), return_inverse=True)
-            place = np.where(
-                shape >= Shape.QUANTILE_ROW, (shape - Shape.TABLE_LIST) * np.int64(items.size) + ranks, 0
-            )
+            place = np.where(shape >= Shape.QUANTILE_ROW, (shape - Shape.TABLE_LIST) * np.int64(items.size) + ranks, 0)
             order = order[np.argsort(np.cumsum(starts_of_runs(key[order])) * (4 * items.size) + place[order])]
         opens = starts_of_runs(key[order], place[order])
         again = np.flatnonzero(~opens)
@@ -111,9 +109,7 @@ class Assembly:
             {
                 "model": snapshot.models[model],
                 "series_id": snapshot.series["series_id"][series].as_py(),
-                "origin": calendar.values(slots.origin[[slot]])[0].as_py()
-                if slots.has_origin[slot]
-                else None,
+                "origin": calendar.values(slots.origin[[slot]])[0].as_py() if slots.has_origin[slot] else None,
                 "date": calendar.name(int(slots.period[slot])),
             }
             for slot, series, model in zip(
@@ -185,9 +181,7 @@ class Assembly:
 
     def _lists(self, column: str, forecasts: Ints) -> tuple[Floats, Ints]:
         lists = self.column(column, forecasts).combine_chunks()
-        return lists.flatten().to_numpy(zero_copy_only=False), pc.list_value_length(lists).to_numpy().astype(
-            np.int64
-        )
+        return lists.flatten().to_numpy(zero_copy_only=False), pc.list_value_length(lists).to_numpy().astype(np.int64)
 
     def _items(self, forecasts: Ints) -> tuple[Ints, Ints]:
         """The rows of forecasts that span rows, end to end, and how many each has."""
@@ -209,26 +203,19 @@ class Assembly:
             yield alike, rows[starts[alike, None] + np.arange(lengths[alike[0]])]
 
     def _quantiles(self, forecasts: Ints, levels: Floats, values: Floats) -> Built:
-        valid = (
-            self._within_limit("value", values, forecasts)
-            & np.isin(self._snapshot.rules.levels, levels).all()
-        )
+        valid = self._within_limit("value", values, forecasts) & np.isin(self._snapshot.rules.levels, levels).all()
         forecasts = forecasts[valid]
         yield forecasts, Quantiles(levels, values[valid], self._at_least_zero("mean", forecasts))
 
     def _quantile_lists(self, forecasts: Ints) -> Built:
         for alike in _by_value(sets := self.column("level_set", forecasts).to_numpy()):
             values = self._lists("quantiles", forecasts[alike])[0].reshape(alike.size, -1)
-            yield from self._quantiles(
-                forecasts[alike], np.array(self._snapshot.level_sets[sets[alike[0]]]), values
-            )
+            yield from self._quantiles(forecasts[alike], np.array(self._snapshot.level_sets[sets[alike[0]]]), values)
 
     def _quantile_rows(self, forecasts: Ints) -> Built:
         rows, lengths = self._items(forecasts)
         level, value = self._numbers("item", np.nan), self._numbers("value", np.nan)
-        scrambled = (np.rint(level[rows] * 1e6).astype(np.uint64) * np.uint64(2) + np.uint64(3)) ** np.uint64(
-            21
-        )
+        scrambled = (np.rint(level[rows] * 1e6).astype(np.uint64) * np.uint64(2) + np.uint64(3)) ** np.uint64(21)
         level_sets = np.add.reduceat(scrambled, np.cumsum(lengths) - lengths)
         for alike, matrix in self._row_matrices(rows, lengths, level_sets):
             yield from self._quantiles(forecasts[alike], level[matrix[0]], value[matrix])
@@ -240,9 +227,7 @@ class Assembly:
             yield forecasts[valid], Samples(draws if valid.all() else draws[valid], exact)
 
     def _sample_lists(self, forecasts: Ints) -> Built:
-        lengths = pc.fill_null(pc.list_value_length(self._rows["samples"]), 0).to_numpy()[
-            self.head[forecasts]
-        ]
+        lengths = pc.fill_null(pc.list_value_length(self._rows["samples"]), 0).to_numpy()[self.head[forecasts]]
         for alike in _by_value(lengths):
             draws = self._lists("samples", forecasts[alike])[0].reshape(alike.size, lengths[alike[0]])
             yield from self._samples(forecasts[alike], draws)
@@ -257,10 +242,7 @@ class Assembly:
         valid = Pmf.valid(chances, np.append(0, np.cumsum(lengths)))
         keep = slice(None) if valid.all() else np.repeat(valid, lengths)
         offsets = np.append(0, np.cumsum(lengths[valid]))
-        yield (
-            forecasts[valid],
-            Pmf.from_flat(chances[keep], offsets, None if values is None else values[keep]),
-        )
+        yield (forecasts[valid], Pmf.from_flat(chances[keep], offsets, None if values is None else values[keep]))
 
     def _table_lists(self, forecasts: Ints) -> Built:
         yield from self._tables(forecasts, *self._lists("pmf", forecasts), None)
@@ -273,12 +255,7 @@ class Assembly:
         starts = np.cumsum(lengths) - lengths
         follows = np.append(True, low[1:] > high[:-1])
         follows[starts] = True
-        sound = (
-            self._within_limit("value", high, np.repeat(forecasts, lengths))
-            & (low >= 0)
-            & (high >= low)
-            & follows
-        )
+        sound = self._within_limit("value", high, np.repeat(forecasts, lengths)) & (low >= 0) & (high >= low) & follows
         widths = np.where(sound, high - low + 1, 1).astype(np.int64)
         chances[~sound] = np.nan
         lengths = np.add.reduceat(widths, starts)

@@ -54,12 +54,7 @@ def compare(
         if value is not None:
             (values.setdefault(section, {}) if section else values)[key] = value
 
-    for section, source in {
-        "forecasts": forecasts,
-        "actuals": actuals,
-        "stock": stock,
-        "series": series,
-    }.items():
+    for section, source in {"forecasts": forecasts, "actuals": actuals, "stock": stock, "series": series}.items():
         put(section, "source", source)
     put("actuals", "columns", actual_columns)
     for key, value in options.items():
@@ -84,9 +79,7 @@ def compare_with(settings: Settings) -> Result:
             pool = ThreadPoolExecutor(CHUNKS_AT_ONCE)
             try:
                 announce("Scoring", 0, len(chunks))
-                for done, sums in enumerate(
-                    pool.map(partial(_sums, snapshot), *zip(*chunks, strict=True)), 1
-                ):
+                for done, sums in enumerate(pool.map(partial(_sums, snapshot), *zip(*chunks, strict=True)), 1):
                     tally.add(sums)
                     announce("Scoring", done, len(chunks))
             finally:
@@ -125,9 +118,7 @@ def _traces(snapshot: Snapshot, wanted: pa.Table) -> pa.Table:
         own, model, period = codec.series(key[near]), codec.model(key[near]), periods[codec.slot(key[near])]
         keep = np.zeros(key.size, np.bool_)
         for span in spans:
-            keep[near[(own == span[0]) & (model == span[1]) & (period >= span[2]) & (period <= span[3])]] = (
-                True
-            )
+            keep[near[(own == span[0]) & (model == span[1]) & (period >= span[2]) & (period <= span[3])]] = True
         return rows.filter(keep)
 
     with ThreadPoolExecutor(CHUNKS_AT_ONCE) as pool:

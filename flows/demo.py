@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..metrics import NegativeBinomial
+from ..metrics.compiled import Floats
 from ..sql.errors import InputError
 from ..sql.warehouse import write_warehouse
 
@@ -61,9 +62,7 @@ def sample_tables(seed: int = 7) -> dict[str, pa.Table]:
         }
     )
     count, days = len(products), 7 * (_WEEKS_OF_HISTORY + _WEEKS_FORECAST)
-    rate = np.tile(usual_rate * rng.lognormal(0, 0.7, len(goods)), len(_STORES)) * rng.lognormal(
-        0, 0.25, count
-    )
+    rate = np.tile(usual_rate * rng.lognormal(0, 0.7, len(goods)), len(_STORES)) * rng.lognormal(0, 0.25, count)
     promotion = np.repeat(rng.random((count, days // 7)) < 0.08, 7, axis=1)
     mean = rate[:, None] * _WEEKDAYS[np.arange(days) % 7] * np.where(promotion, 2.2, 1)
     size = np.broadcast_to(2 + 2 * np.sqrt(rate)[:, None], mean.shape)
@@ -86,17 +85,17 @@ def sample_tables(seed: int = 7) -> dict[str, pa.Table]:
     inside = origin + horizon + 1 < days
     origin, horizon, series = origin[inside], horizon[inside] + 1, series[inside]
     truth, spread = mean[series, origin + horizon], size[series, origin + horizon]
-    doubt = 0.06 + 0.008 * horizon
+    doubt = 0.03 + 0.005 * horizon
 
-    def estimate(error: float) -> np.ndarray:
-        return truth * rng.lognormal(-((error * doubt) ** 2) / 2, error * doubt)
+    def estimate(error: float) -> Floats:
+        return np.asarray(truth * rng.lognormal(-((error * doubt) ** 2) / 2, error * doubt))
 
     # The lowball model aims at the median, which is all that MAE asks for.
-    near_median = estimate(0.6)
-    near_median *= np.where(near_median < 0.6, 0.35, 1 - 0.4 / spread)
+    near_median = estimate(0.5)
+    near_median *= np.where(near_median < 0.6, 0.35, 1 - 0.5 / spread)
     models = {
         "calibrated": (estimate(1), 1 / (1 / spread + doubt**2)),
-        "lowball": (near_median, 6 * spread),
+        "lowball": (near_median, 4 * spread),
         "overconfident": (estimate(1), np.full(truth.size, np.nan)),
     }
     forecasts = pa.concat_tables(
@@ -119,9 +118,7 @@ def make_demo(folder: Path) -> Path:
     """Write the warehouse and its settings, and return the settings' path."""
     config, warehouse = folder / "scorecast.toml", folder / "warehouse.duckdb"
     ours = config.is_file() and config.read_bytes().startswith(_MARK.encode())
-    if not ours and (
-        folder.is_file() or any(path.exists() for path in (config, warehouse, folder / "evaluations"))
-    ):
+    if not ours and (folder.is_file() or any(path.exists() for path in (config, warehouse, folder / "evaluations"))):
         raise InputError(f"{folder} holds files that the demo would overwrite. Pass another --out.")
     folder.mkdir(parents=True, exist_ok=True)
     config.write_text(_SETTINGS, encoding="utf-8")

@@ -59,25 +59,17 @@ def inspect(settings: Settings) -> Findings:
         found.facts = {"Layout": ", ".join(survey.reading.layouts), "Models": ", ".join(survey.models)}
         found.facts["Period"] = calendar.grain
         if calendar.grain != "single":
-            found.facts["Forecasts"] = (
-                f"{calendar.name(int(periods[0]))} to {calendar.name(int(periods[-1]))}"
-            )
+            found.facts["Forecasts"] = f"{calendar.name(int(periods[0]))} to {calendar.name(int(periods[-1]))}"
             if timeline.reasons.size:
-                found.facts["Actuals"] = (
-                    f"{calendar.name(timeline.first)} to {calendar.name(timeline.newest)}"
-                )
+                found.facts["Actuals"] = f"{calendar.name(timeline.first)} to {calendar.name(timeline.newest)}"
         summary = compare_with(settings).summary
     except InputError as error:
         found.problem = str(error)
         return found
-    found.facts["Models"] = "\n".join(
-        f"{row['model']}: {form_names(row['forms'])}" for row in summary["models"]
-    )
+    found.facts["Models"] = "\n".join(f"{row['model']}: {form_names(row['forms'])}" for row in summary["models"])
     found.remarks = [describe_note(note) for note in summary["notes"]]
     for row in summary["rows"]:
-        found.remarks += [
-            describe_note({"kind": k, "model": row["model"], "n": n}) for k, n in row["excluded"].items()
-        ]
+        found.remarks += [describe_note({"kind": k, "model": row["model"], "n": n}) for k, n in row["excluded"].items()]
     return found
 
 
@@ -93,9 +85,7 @@ def initialise(source: str, actuals: str | None, config: Path) -> Findings:
         return json.dumps(near, ensure_ascii=False)
 
     beside = '# source = "sales.csv"             # by default, the actuals beside the forecasts'
-    draft = _DRAFT.format(
-        forecasts=quoted(source), actuals=f"source = {quoted(actuals)}" if actuals else beside
-    )
+    draft = _DRAFT.format(forecasts=quoted(source), actuals=f"source = {quoted(actuals)}" if actuals else beside)
     config.parent.mkdir(parents=True, exist_ok=True)
     config.write_text(draft, encoding="utf-8")
     return found

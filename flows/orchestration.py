@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from prefect import flow, get_run_logger, task
+from prefect import Task, flow, get_run_logger, task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
+from prefect.client.schemas.objects import State
 from prefect.events import emit_event
 from prefect.futures import as_completed
-from prefect.states import State
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 from prefect.utilities.annotations import quote
 
@@ -41,20 +41,18 @@ _STEP: dict[str, Any] = {
     "cache_policy": NO_CACHE,
     "persist_result": False,
 }
-plan_task = task(name="plan", **_STEP)(plan_scoring)
+plan_task: Task[..., Plan] = task(name="plan", **_STEP)(plan_scoring)
 score_task = task(name="score", **_STEP)(score_batch)
-publish_task = task(name="publish", **_STEP)(publish_from)
+publish_task: Task[..., Published] = task(name="publish", **_STEP)(publish_from)
 
 
 def _task_runner(dask: str | None) -> TaskRunner[Any]:
     if dask is None:
         return ThreadPoolTaskRunner(max_workers=CHUNKS_AT_ONCE)
     try:
-        from prefect_dask import DaskTaskRunner
+        from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
-        raise InputError(
-            "--dask needs the `dask` extra. In the checkout, run: pip install '.[dask]'"
-        ) from None
+        raise InputError("--dask needs the `dask` extra. In the checkout, run: pip install '.[dask]'") from None
     if dask != "local":
         return DaskTaskRunner(address=dask)
     loopback = "127.0.0.1:0"
@@ -76,8 +74,7 @@ class _TaskPipeline(Pipeline):
         self._runner = _task_runner(dask)
 
     def plan(self, request: Request, scratch: Path) -> Plan:
-        plan: Plan = plan_task(quote(self.settings), quote(request), scratch)
-        return plan
+        return plan_task(quote(self.settings), quote(request), scratch)
 
     def score(self, scratch: Path, batches: int) -> Iterator[list[StoredPart]]:
         """One failed batch does not cost the others' work."""
@@ -97,8 +94,7 @@ class _TaskPipeline(Pipeline):
             raise failures[0]
 
     def publish(self, holdings: Holdings, window: Window, scratch: Path) -> Published:
-        published: Published = publish_task(quote(self.settings), quote(holdings), quote(window), scratch)
-        return published
+        return publish_task(quote(self.settings), quote(holdings), quote(window), scratch)
 
 
 def _execute(config: str, request: Request, dask: str | None = None) -> Outcome:
@@ -129,8 +125,6 @@ def run_flow(config: str, as_of: str | None = None) -> Outcome:
 
 
 @flow(name="scorecast-backfill", persist_result=False)
-def backfill_flow(
-    config: str, start: str, end: str, every: Every | None = None, dask: str | None = None
-) -> Outcome:
+def backfill_flow(config: str, start: str, end: str, every: Every | None = None, dask: str | None = None) -> Outcome:
     """Score the target dates from `start` to `end`, such as 2025-01-31, and publish their report."""
     return _execute(config, Request(Window.parse(start, end), every=every), dask)

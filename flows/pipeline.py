@@ -83,11 +83,7 @@ def plan_scoring(settings: Settings, request: Request, scratch: Path) -> Plan:
             else:
                 stale.append(part)
         batches = len(take_snapshot(session, survey, stale, scratch).batches) if stale else 0
-        why = (
-            survey.why_nothing_is_due()
-            if survey.slots.reason.all()
-            else "No forecast in these dates has an actual."
-        )
+        why = survey.why_nothing_is_due() if survey.slots.reason.all() else "No forecast in these dates has an actual."
         return Plan(survey.rules, survey.notes, reused, list(stored), batches, why)
 
 
@@ -116,9 +112,7 @@ class Pipeline:
     def score(self, scratch: Path, batches: int) -> Iterator[list[StoredPart]]:
         pool = ThreadPoolExecutor(CHUNKS_AT_ONCE)
         try:
-            futures = [
-                pool.submit(score_batch, scratch, index, self.store.folder) for index in range(batches)
-            ]
+            futures = [pool.submit(score_batch, scratch, index, self.store.folder) for index in range(batches)]
             yield from (future.result() for future in as_completed(futures))
         finally:
             pool.shutdown(cancel_futures=True)
@@ -157,9 +151,5 @@ class Pipeline:
                     skipped += f"\nNo report up to {window.end}: {error}"
             announce("Publishing")
             published = self.publish(holdings, request.window, scratch)
-        message = (
-            f"Scored {sum(part.forecasts for part in scored):,} forecasts. Target dates: {counts[0]:,} scored"
-        )
-        return Outcome(
-            published, f"{message}, {counts[1]:,} reused, {counts[2]:,} removed.{skipped}", *counts
-        )
+        message = f"Scored {sum(part.forecasts for part in scored):,} forecasts. Target dates: {counts[0]:,} scored"
+        return Outcome(published, f"{message}, {counts[1]:,} reused, {counts[2]:,} removed.{skipped}", *counts)

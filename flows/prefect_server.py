@@ -31,11 +31,7 @@ class Connection:
     @property
     def ui_url(self) -> str:
         address = httpx.URL(self.api_url)
-        return (
-            str(address.copy_with(username=None, password=None, query=None))
-            .removesuffix("/")
-            .removesuffix("/api")
-        )
+        return str(address.copy_with(username=None, password=None, query=None)).removesuffix("/").removesuffix("/api")
 
 
 def _home(workspace: Path) -> Path:
@@ -89,8 +85,7 @@ def connected(workspace: Path, serving: bool = False) -> Iterator[Connection]:
         if connection is None or connection.password_file is None:
             connection = stack.enter_context(_private_server(workspace, serving))
         password = Path(str(connection.password_file)).read_text()
-        values = {settings.PREFECT_API_URL: connection.api_url, settings.PREFECT_API_AUTH_STRING: password}
-        stack.enter_context(settings.temporary_settings(values))
+        stack.enter_context(settings.temporary_settings({"api.url": connection.api_url, "api.auth_string": password}))
         stack.callback(_send_pending_history)
         yield connection
 
@@ -116,9 +111,7 @@ def _private_server(workspace: Path, serving: bool) -> Iterator[Connection]:
         password = home / "password"
         if not password.exists():
             replace_text(password, f"scorecast:{secrets.token_urlsafe(24)}", mode=0o600)
-        environment = {
-            name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")
-        } | {
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")} | {
             "PREFECT_HOME": str(home),
             "PREFECT_PROFILES_PATH": str(home / "profiles.toml"),
             "PREFECT_SERVER_API_AUTH_STRING": password.read_text(),
@@ -132,12 +125,7 @@ def _private_server(workspace: Path, serving: bool) -> Iterator[Connection]:
             "PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "10",
         }
         process = subprocess.Popen(
-            [
-                sys.executable,
-                "-P",
-                str(Path(__file__).with_name("server_process.py")),
-                str(_USUAL_PORT * serving),
-            ],
+            [sys.executable, "-P", str(Path(__file__).with_name("server_process.py")), str(_USUAL_PORT * serving)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=stack.enter_context((home / "server.log").open("wb")),

@@ -48,9 +48,7 @@ def ensure_index(shelf: Path, title: str) -> None:
 
 
 def _write_index(shelf: Path, title: str) -> None:
-    entries = [
-        json.loads(path.read_bytes()) for path in sorted(shelf.glob("[0-9]*/entry.json"), reverse=True)
-    ]
+    entries = [json.loads(path.read_bytes()) for path in sorted(shelf.glob("[0-9]*/entry.json"), reverse=True)]
     latest = next((entry for entry in entries if entry["current"]), entries[0] if entries else None)
     if latest:
         (shelf / "latest").mkdir(exist_ok=True)

@@ -25,9 +25,7 @@ def _table(name: str, pieces: list[Columns]) -> pa.Table:
     schema, tables = SCHEMAS[name], []
     for piece in pieces:
         lacking = np.full(len(piece["model"]), np.nan)
-        tables.append(
-            pa.table([piece.get(column, lacking) for column in schema.names], schema.names).cast(schema)
-        )
+        tables.append(pa.table([piece.get(column, lacking) for column in schema.names], schema.names).cast(schema))
     return pa.concat_tables(tables) if tables else schema.empty_table()
 
 
@@ -79,9 +77,7 @@ class Reduction:
 
     @staticmethod
     def _score_sums(results: Results, cell: Ints, cells: int, extra: tuple[str, ...] = ("wis",)) -> Columns:
-        added = {
-            name: np.bincount(cell, results.extra[name], cells) for name in extra if name in results.extra
-        }
+        added = {name: np.bincount(cell, results.extra[name], cells) for name in extra if name in results.extra}
         return score_sums(cell, cells, results.actual, results.scores) | added
 
     def _totals(self) -> pa.Table:
@@ -108,9 +104,7 @@ class Reduction:
             slot = scored.cases.slot[case]
             columns["horizon"] = pa.array(slots.horizon[slot], mask=~slots.has_origin[slot])
             columns |= self._score_sums(results, cell, case.size, tuple(SCHEMAS["totals"].names))
-            pieces.append(
-                columns | pit_sums(cell, case.size, results.scores) | self._money(results, cell, case.size)
-            )
+            pieces.append(columns | pit_sums(cell, case.size, results.scores) | self._money(results, cell, case.size))
         return _table("totals", pieces)
 
     def _money(self, results: Results, cell: Ints, cells: int) -> Columns:
@@ -155,9 +149,7 @@ class Reduction:
 
         for kind, keys in scored.counted:
             if keys.size:
-                n = np.bincount(
-                    (snapshot.codec.slot(keys) - first) * len(models) + snapshot.codec.model(keys)
-                )
+                n = np.bincount((snapshot.codec.slot(keys) - first) * len(models) + snapshot.codec.model(keys))
                 slot, model = np.divmod(np.flatnonzero(n), len(models))
                 add(kind, slots.period[slot + first], n[n > 0], _texts(model, models))
         # Several origins may forecast one sale.
@@ -210,9 +202,7 @@ class Reduction:
     def rows(self, first: int, last: int) -> pa.Table:
         """The scores of each forecast for the periods from `first` to `last`, as the store keeps them."""
         scored, slots, calendar = self._scored, self._snapshot.slots, self._snapshot.rules.calendar
-        edges = np.append(self._first_row, scored.model.size)[
-            np.searchsorted(self._period, [first, last + 1])
-        ]
+        edges = np.append(self._first_row, scored.model.size)[np.searchsorted(self._period, [first, last + 1])]
         rows = slice(*edges)
         case = scored.results.case[rows]
         slot = scored.cases.slot[case]
@@ -224,9 +214,7 @@ class Reduction:
             columns["weight"] = self._weight[case]
         return pa.table(
             {
-                name: pa.array(values, from_pandas=True)
-                if isinstance(values := columns[name], np.ndarray)
-                else values
+                name: pa.array(values, from_pandas=True) if isinstance(values := columns[name], np.ndarray) else values
                 for name in STORED
                 if name in columns
             }

@@ -85,7 +85,7 @@ _TEXTS = {"model", "against", "leader", "runner_up", "segment", "series_id", "sl
 
 def _flat(row: dict[str, Any]) -> dict[str, Any]:
     """Mappings become columns, as in `excluded.no_actual`."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in row.items():
         if isinstance(value, dict):
             flat |= {f"{name}.{key}": item for key, item in value.items()}

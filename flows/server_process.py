@@ -28,9 +28,7 @@ def main() -> None:
     import uvicorn
     from prefect.server.api.server import create_app
 
-    server = uvicorn.Server(
-        uvicorn.Config(create_app(final=True), log_level="warning", timeout_graceful_shutdown=3)
-    )
+    server = uvicorn.Server(uvicorn.Config(create_app(final=True), log_level="warning", timeout_graceful_shutdown=3))
 
     def stop_with_parent() -> None:
         sys.stdin.read()

@@ -33,18 +33,14 @@ def _serving_reports(shelf: Path, host: str, port: int) -> Iterator[str]:
     try:
         listener = socket.create_server((host, port))
     except (OSError, OverflowError) as error:
-        raise InputError(
-            f"The reports cannot be served on {host}:{port} ({error}). Pass another --port."
-        ) from None
+        raise InputError(f"The reports cannot be served on {host}:{port} ({error}). Pass another --port.") from None
     # On loopback, a foreign name could only come from a web page that points it here.
     names = [LOOPBACK, "localhost"] if host in (LOOPBACK, "localhost") else ["*"]
     app = Starlette(
         routes=[Mount("/", StaticFiles(directory=shelf, html=True))],
         middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=names)],
     )
-    server = uvicorn.Server(
-        uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=2)
-    )
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=2))
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
     try:

@@ -64,7 +64,7 @@ class Schedule(Section):
 
 class Settings(Inputs):
     workspace: Path = Path("evaluations")
-    keep_superseded_minutes: float = Field(60, ge=0)
+    keep_superseded_minutes: float = Field(default=60, ge=0)
     report: Report = Report()
     schedule: Schedule = Schedule()
     gates: list[Gate] = Field(default_factory=list)
@@ -78,9 +78,7 @@ class Settings(Inputs):
         segments = [ALL, *self.evaluation.segments]
         for gate in self.gates:
             if gate.segment not in segments:
-                raise ValueError(
-                    f"a gate names the segment {gate.segment!r}, but there are {', '.join(segments)}"
-                )
+                raise ValueError(f"a gate names the segment {gate.segment!r}, but there are {', '.join(segments)}")
         return self
 
 

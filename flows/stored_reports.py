@@ -84,9 +84,7 @@ def summarise_stored(
     first, last = window.periods(rules.calendar)
     newest = holdings.between(first, last).newest
     if newest is None:
-        raise NothingToScore(
-            "The store holds no scores for these dates. Run `scorecast run` or `backfill` first."
-        )
+        raise NothingToScore("The store holds no scores for these dates. Run `scorecast run` or `backfill` first.")
     last = min(last, newest)
     length = usual if isinstance(usual, int) else rules.calendar.window
     if window.start is not None:
@@ -127,9 +125,7 @@ def publish_from(
 ) -> Published:
     result = summarise_stored(settings, holdings, window, scratch, models)
     newest = Holdings(holdings.rules, [], list(store_of(settings).manifest().parts.values())).newest
-    current = not models and (
-        newest is None or result.summary["window"]["to"] == holdings.rules.calendar.name(newest)
-    )
+    current = not models and (newest is None or result.summary["window"]["to"] == holdings.rules.calendar.name(newest))
     return publish(result, settings.workspace / "reports", current)
 
 
@@ -140,7 +136,5 @@ def report(settings: Settings, window: Window, models: list[str] | None = None) 
         raise InputError(f"There is no store in {store.folder} yet. Run `scorecast run` first.")
     with store.lease(60 * settings.keep_superseded_minutes) as scratch:
         manifest = store.manifest()
-        holdings = Holdings(
-            manifest.rules[str(manifest.current)], manifest.notes, list(manifest.parts.values())
-        )
+        holdings = Holdings(manifest.rules[str(manifest.current)], manifest.notes, list(manifest.parts.values()))
         return publish_from(settings, holdings, window, scratch, models)

@@ -38,9 +38,7 @@ def _expected_scores(rate: float) -> tuple[float, float, float]:
     if rate >= _WALK_BELOW:
         median = wide_median(rate, POISSON_SIZE, 0.0)
         cdf, above, log_p, _ = tails(median, rate, POISSON_SIZE)
-        mae = (median - rate) * (cdf - above) + 2 * excess_moment(median, rate, POISSON_SIZE) * math.exp(
-            log_p
-        )
+        mae = (median - rate) * (cdf - above) + 2 * excess_moment(median, rate, POISSON_SIZE) * math.exp(log_p)
         correction = (1 / 12 + (1 / 24 + 19 / (360 * rate)) / rate) / rate
         return mae, half_spread(rate, POISSON_SIZE), 0.5 * math.log(2 * math.pi * math.e * rate) - correction
     mass = cdf = math.exp(-rate)

@@ -69,7 +69,7 @@ def fit_baseline(values: Floats, periods: Floats, sales: Floats, means: Floats, 
     # The rate is itself uncertain, by as much as a size equal to the units seen.
     low, high = 1 / (total + 0.5), _MAX_DISPERSION
     if total == 0:
-        return 1 / low
+        return float(1 / low)
     scratch[: TALLIED + 1] = 0
     squares, top, large = 0.0, 0, 0
     for value in values:

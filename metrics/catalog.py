@@ -73,8 +73,7 @@ METRICS = {
         "Cross-entropy",
         "amount",
         _over(*RANKED["cross_entropy"]),
-        "The mean of −ln P(actual), in nats. It punishes surprises, and one impossible outcome makes it "
-        "infinite.",
+        "The mean of −ln P(actual), in nats. It punishes surprises, and one impossible outcome makes it infinite.",
     ),
     "impossible": Metric(
         "Impossible",
@@ -105,9 +104,7 @@ METRICS = {
     ),
     "coverage_90": Metric("90% coverage", "share", _coverage(90)),
     **{
-        f"interval_coverage_{percent}": Metric(
-            f"{percent}% interval as sent", "share", _over(f"inside_{percent}", "n")
-        )
+        f"interval_coverage_{percent}": Metric(f"{percent}% interval as sent", "share", _over(f"inside_{percent}", "n"))
         for percent in INTERVALS
     },
     "service_level": Metric(
@@ -124,13 +121,9 @@ METRICS = {
         "The mean cost of that order, where a unit short costs the level and a unit over costs the rest of 1.",
     ),
     "weighted_mrps": Metric("MRPS in money", "amount", _over("weighted_rps", "weighted_n")),
-    "weighted_relative_mrps": Metric(
-        "Relative MRPS in money", "share", _over("weighted_rps", "weighted_actual")
-    ),
+    "weighted_relative_mrps": Metric("Relative MRPS in money", "share", _over("weighted_rps", "weighted_actual")),
     "weighted_bias": Metric(
-        "Bias in money",
-        "signed_share",
-        lambda sums: ratio(sums["weighted_mean"], sums["weighted_actual"]) - 1,
+        "Bias in money", "signed_share", lambda sums: ratio(sums["weighted_mean"], sums["weighted_actual"]) - 1
     ),
     "zero_median_share": Metric("Medians of zero", "share", _over("zero_medians", "n")),
 }

@@ -99,9 +99,7 @@ def _rps_beyond(mean: float, size: float, stock: float, above: float, mass: floa
 
 
 @kernel
-def _capped(
-    mean: float, size: float, zero_prob: float, actual: float, stock: float, rps: float
-) -> tuple[float, float]:
+def _capped(mean: float, size: float, zero_prob: float, actual: float, stock: float, rps: float) -> tuple[float, float]:
     """RPS and mean of min(X, stock), from the RPS of X."""
     weight, whole = 1 - zero_prob, np.floor(stock)
     _, above, log_p, _ = tails(whole, mean, size)

@@ -87,12 +87,10 @@ def _look_back(
             for day in range(cycle):
                 known[day], sales[day] = trading[span, day] * absent_is_zero, 0.0
             for place in range(first, last):
-                day = (
-                    np.uint64(periods[place] - bounds[span, 0]) % np.uint64(7) if cycle == 7 else np.uint64(0)
-                )
+                weekday = np.uint64(periods[place] - bounds[span, 0]) % np.uint64(7) if cycle == 7 else np.uint64(0)
                 usable = values[place] >= 0
-                known[day] += 1.0 * usable - absent_is_zero
-                sales[day] += values[place] if usable else 0.0
+                known[weekday] += 1.0 * usable - absent_is_zero
+                sales[weekday] += values[place] if usable else 0.0
             rates[span] = sales.sum() / known.sum()
             sizes[span] = np.nan
             if fit and rates[span] >= 0:
@@ -130,19 +128,7 @@ class History:
             trading[index] = np.bincount(days % cycle, minlength=cycle)
         out = np.empty((3, series.size))
         if series.size:
-            arrays = (self.offsets, self.periods, self.values, series, target, window)
-            offsets, periods, values, series, target, window = map(frozen, arrays)
-            _look_back(
-                offsets,
-                periods,
-                values,
-                series,
-                target,
-                window,
-                bounds,
-                trading,
-                self.absent_is_zero,
-                fit,
-                out,
-            )
+            offsets, periods, values = frozen(self.offsets), frozen(self.periods), frozen(self.values)
+            series, target, window = frozen(series), frozen(target), frozen(window)
+            _look_back(offsets, periods, values, series, target, window, bounds, trading, self.absent_is_zero, fit, out)
         return LookBack(*out)

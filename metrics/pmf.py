@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,9 +35,7 @@ def _valid_totals(start: int, stop: int, probabilities: Floats, offsets: Ints, t
             total += probability
             negative |= probability < 0
         error = abs(total - 1)
-        close = error <= _ALWAYS_ROUNDING or (
-            error < _NEVER_ROUNDING and _explained_by_rounding(table, error)
-        )
+        close = error <= _ALWAYS_ROUNDING or (error < _NEVER_ROUNDING and _explained_by_rounding(table, error))
         totals[row] = total if close and not negative else np.nan
 
 
@@ -123,11 +121,9 @@ class Pmf(RowForecast):
         """Which of the tables, laid end to end, are distributions."""
         return ~np.isnan(_totals(probabilities, offsets))
 
-    def _load_each(self, tables: Sequence[object]) -> None:
+    def _load_each(self, tables: Sequence[Any]) -> None:
         pairs = [
-            np.array(
-                sorted(table.items()) if isinstance(table, Mapping) else list(enumerate(np.ravel(table)))
-            )  # type: ignore[call-overload]
+            np.array(sorted(table.items()) if isinstance(table, Mapping) else list(enumerate(np.ravel(table))))
             for table in tables
         ]
         values, probabilities = numbers("tables", np.concatenate([pair.reshape(-1, 2) for pair in pairs])).T

@@ -9,9 +9,7 @@ from .forecast import Forecast, record
 
 
 @kernel
-def _score_points(
-    start: int, stop: int, points: Floats, actuals: Floats, stocks: Floats, out: Floats
-) -> None:
+def _score_points(start: int, stop: int, points: Floats, actuals: Floats, stocks: Floats, out: Floats) -> None:
     for row in range(start, stop):
         point, actual = min(pick(points, row), pick(stocks, row)), pick(actuals, row)
         below, at = 1.0 * (point < actual), 1.0 * (point <= actual)

@@ -5,15 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arguments import (
-    LEVEL_DECIMALS,
-    MAX_VALUE,
-    common_shape,
-    numbers,
-    one_row_per_forecast,
-    quantile_levels,
-    within,
-)
+from .arguments import LEVEL_DECIMALS, MAX_VALUE, common_shape, numbers, one_row_per_forecast, quantile_levels, within
 from .compiled import Flags, Floats, flat, frozen, kernel, over_rows, pick
 from .forecast import RowForecast, record
 
@@ -150,7 +142,7 @@ class Quantiles(RowForecast):
         if right in (0, self.levels.size):
             return np.full(len(self.values), np.nan)
         share: float = (level - self.levels[right - 1]) / (self.levels[right] - self.levels[right - 1])
-        return self.values[:, right - 1] * (1 - share) + self.values[:, right] * share
+        return np.asarray(self.values[:, right - 1] * (1 - share) + self.values[:, right] * share)
 
     def _score(self, actual: Floats, stock: Floats, out: Floats) -> None:
         knots = flat(np.concatenate([[0], self.levels, [1]]))

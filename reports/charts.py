@@ -75,9 +75,7 @@ def position(date: str | int) -> float:
     """A date as days, or an integer period as it is."""
     if isinstance(date, int):
         return float(date)
-    return (datetime.datetime.fromisoformat(date) - datetime.datetime(1970, 1, 1)) / datetime.timedelta(
-        days=1
-    )
+    return (datetime.datetime.fromisoformat(date) - datetime.datetime(1970, 1, 1)) / datetime.timedelta(days=1)
 
 
 def date_axis(dates: Sequence[str | int], most: int = 4) -> Axis:
@@ -104,18 +102,14 @@ def _lines(
     return {model: points for model, points in lines.items() if any(math.isfinite(y) for _, y in points)}
 
 
-def trend_chart(
-    title: str, rows: list[Record], along: str, metric: str, colours: dict[str, str]
-) -> Chart | None:
+def trend_chart(title: str, rows: list[Record], along: str, metric: str, colours: dict[str, str]) -> Chart | None:
     """A metric along `horizon` or `date`. None where nothing can be drawn."""
     lines = _lines(rows, list(colours), lambda row: position(row[along]), metric)
     if not lines:
         return None
     values = [y for points in lines.values() for _, y in points]
     unit = METRICS[metric].unit
-    y = linear_axis(
-        values + [0.0] * (unit == "signed_share"), plain_tick if unit == "amount" else percent_tick
-    )
+    y = linear_axis(values + [0.0] * (unit == "signed_share"), plain_tick if unit == "amount" else percent_tick)
     steps = [row[along] for row in rows]
     chart = Chart(title, date_axis(steps, 8 if along == "horizon" else 4), y)
     if unit == "signed_share":
@@ -164,14 +158,9 @@ def trace_chart(title: str, trace: list[Record], colour: str) -> Chart | None:
         for name in ("actual", "median", "low", "high")
     }
     values = [y for points in columns.values() for _, y in points]
-    chart = Chart(title, date_axis([point["date"] for point in trace], 2), linear_axis([0, *values], steps=2))
-    chart.area(
-        [point for point in columns["high"] + columns["low"][::-1] if math.isfinite(point[1])],
-        f"band {colour}",
-    )
+    chart = Chart(title, date_axis([point["date"] for point in trace], 2), linear_axis([0, *values], steps=3))
+    chart.area([point for point in columns["high"] + columns["low"][::-1] if math.isfinite(point[1])], f"band {colour}")
     chart.line(columns["median"], f"median {colour}")
     chart.dots(columns["actual"], "sales")
-    chart.dots(
-        [point for point, row in zip(columns["actual"], trace, strict=True) if row["marked"]], "marked"
-    )
+    chart.dots([point for point, row in zip(columns["actual"], trace, strict=True) if row["marked"]], "marked")
     return chart

@@ -35,12 +35,7 @@ def leaderboard_markdown(summary: Record, link: str) -> str:
     for gate in summary["gates"]:
         if gate["status"] == "failed":
             lines += [f"**Gate failed:** {_as_text(wording.gate_sentence(gate))}", ""]
-    table = [
-        ["Segment", "Model", *(METRICS[name].label for name in metrics)],
-        ["---", "---", *["--:"] * len(metrics)],
-    ]
+    table = [["Segment", "Model", *(METRICS[name].label for name in metrics)], ["---", "---", *["--:"] * len(metrics)]]
     for row in summary["scores"]:
-        table.append(
-            [_as_text(row["segment"]), _as_text(row["model"]), *(score_text(row, name) for name in metrics)]
-        )
+        table.append([_as_text(row["segment"]), _as_text(row["model"]), *(score_text(row, name) for name in metrics)])
     return "\n".join([*lines, *("| " + " | ".join(row) + " |" for row in table)])

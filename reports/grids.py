@@ -46,12 +46,8 @@ def _column(rows: list[Record], name: str) -> list[Cell]:
     contest = len(rows) > 1 and "bias" not in name and "coverage" not in name and "service" not in name
     cells = []
     for row, value in zip(rows, values, strict=True):
-        remark = (
-            f"{units(row['impossible'])} impossible" if name == "cross_entropy" and value == math.inf else ""
-        )
-        cells.append(
-            Cell(score_text(row, name, best), value, "best" if contest and value == best else "", remark)
-        )
+        remark = f"{units(row['impossible'])} impossible" if name == "cross_entropy" and value == math.inf else ""
+        cells.append(Cell(score_text(row, name, best), value, "best" if contest and value == best else "", remark))
     return cells
 
 
@@ -75,9 +71,7 @@ def _grid(title: str, rows: list[Record], metrics: Sequence[str], ranked_by: str
     return Grid(title, ["Model", *(METRICS[name].label for name in metrics)], lines, ranked_by=ranked_by)
 
 
-def leaderboard(
-    rows: list[Record], metrics: list[str], ranked_by: str, best: Record, baseline: list[Record]
-) -> Grid:
+def leaderboard(rows: list[Record], metrics: list[str], ranked_by: str, best: Record, baseline: list[Record]) -> Grid:
     grid = _grid("Leaderboard", rows, metrics, METRICS[ranked_by].label)
     cells = [
         Cell(metric_text(name, best[name], min(number(row[name]) for row in rows)) if name in best else "")
@@ -109,9 +103,7 @@ def apart_grid(rows: list[Record], metric: str) -> Grid | None:
         )
         for row in rows
     ]
-    return Grid(
-        "Shown apart", ["Model", "Shared forecasts", label, f"{label} of {rows[0]['against']}", "Gain"], lines
-    )
+    return Grid("Shown apart", ["Model", "Shared forecasts", label, f"{label} of {rows[0]['against']}", "Gain"], lines)
 
 
 def pairwise_grid(models: list[str], pairs: list[Record]) -> Grid | None:
@@ -122,8 +114,7 @@ def pairwise_grid(models: list[str], pairs: list[Record]) -> Grid | None:
             return Cell("")
         skill = number(pair["skill"])
         return Cell(
-            share(skill, signed=True),
-            classes=("ahead" if skill > 0 else "behind") if pair["sure"] else "unsure",
+            share(skill, signed=True), classes=("ahead" if skill > 0 else "behind") if pair["sure"] else "unsure"
         )
 
     lines = [Line(model, [cell(found.get((model, other))) for other in models]) for model in models]

@@ -29,9 +29,7 @@ def render_index(entries: list[Record], latest: Record | None, title: str) -> st
                 point = {"model": model, "date": end, "relative_mrps": score, "bias": entry["bias"][model]}
                 points.setdefault((model, end), point)
     rows = sorted(points.values(), key=lambda row: charts.position(row["date"]))
-    ranking = list(
-        dict.fromkeys([*(latest["relative_mrps"] if latest else ()), *(row["model"] for row in rows)])
-    )
+    ranking = list(dict.fromkeys([*(latest["relative_mrps"] if latest else ()), *(row["model"] for row in rows)]))
     colours = charts.colour_classes(ranking)
     trends = [
         charts.trend_chart(title, rows, "date", metric, colours)

@@ -66,10 +66,11 @@ def _segments(settings: Record, period: str) -> list[Segment]:
 def _trends(rows: list[Record], along: str, metric: str, colours: dict[str, str]) -> list[Chart]:
     if len({row[along] for row in rows}) < 2:
         return []
+    # Relative to sales, a busy weekday does not pass for a bad forecast.
+    metric = "relative_mrps" if metric == "mrps" and any(row["relative_mrps"] for row in rows) else metric
     place = "by horizon" if along == "horizon" else "over time"
     drawn = [
-        charts.trend_chart(f"{METRICS[name].label} {place}", rows, along, name, colours)
-        for name in (metric, "bias")
+        charts.trend_chart(f"{METRICS[name].label} {place}", rows, along, name, colours) for name in (metric, "bias")
     ]
     return [chart for chart in drawn if chart]
 
@@ -94,9 +95,7 @@ def _view(summary: Record, segment: Segment, colours: dict[str, str]) -> Segment
     remarks = wording.disagreements(verdict)
     caveat = wording.basis_caveat(verdict)
     if segment.name == "all":
-        remarks += filter(
-            None, [caveat, wording.fallback_caveat(summary), wording.baseline_sentence(baseline)]
-        )
+        remarks += filter(None, [caveat, wording.fallback_caveat(summary), wording.baseline_sentence(baseline)])
     else:
         remarks += [caveat] if caveat and verdict["basis"] != summary["verdicts"][0]["basis"] else []
         beaten = any(number(row["skill"]) > 0 for row in baseline)
@@ -174,9 +173,7 @@ def render_report(summary: Record, traces: Record, title: str, published: str | 
     settings = summary["provenance"]["settings"]
     segments = _segments(settings, summary["window"]["period"])
     views = {segment.name: _view(summary, segment, colours) for segment in segments}
-    by_rate = [
-        charts.rate_chart(summary["by_rate"], name, colours) for name in ("relative_mae", "relative_mrps")
-    ]
+    by_rate = [charts.rate_chart(summary["by_rate"], name, colours) for name in ("relative_mae", "relative_mrps")]
     glossary = [name for name, metric in METRICS.items() if metric.meaning]
     return render(
         "report.html",
@@ -192,9 +189,7 @@ def render_report(summary: Record, traces: Record, title: str, published: str | 
         warnings=wording.warnings(summary),
         accounting=grids.accounting_grid(summary, ranking),
         exclusions=[
-            words
-            for kind, words in wording.EXCLUSIONS.items()
-            if any(kind in r["excluded"] for r in summary["rows"])
+            words for kind, words in wording.EXCLUSIONS.items() if any(kind in r["excluded"] for r in summary["rows"])
         ],
         notes=wording.grouped_notes(summary),
         lacking=wording.lacking_scores(summary),

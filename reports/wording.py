@@ -16,10 +16,7 @@ _FORMS = {
 EXCLUSIONS = {
     "no_actual": ("No actual", "the actual is empty, absent or not in yet"),
     "unfinished_period": ("Period not over", "the period had not ended"),
-    "no_trading": (
-        "No trading",
-        "the period has no sales row at all, so the shop was shut or the feed is late",
-    ),
+    "no_trading": ("No trading", "the period has no sales row at all, so the shop was shut or the feed is late"),
     "nothing_to_sell": ("Nothing to sell", "there was no stock"),
     "invalid": ("Invalid", "it is not a distribution, or lacks a shared quantile level"),
     "duplicate": ("Duplicate", "it repeats another forecast exactly"),
@@ -78,16 +75,15 @@ def evidence(verdict: Record) -> str:
         return f"Every other model called some outcome impossible, which makes its {metric} infinite."
     if not verdict["gap"]:
         return f"{leader} and {second} have the same {metric}."
-    gap = amount(verdict["gap"], digits=2)
     size = f"Its {metric} is" if verdict["decided"] else f"The {metric} of {leader} is"
     size += f" {share(verdict['skill'])} lower than that of {second}"
     if verdict["interval"] is None:
-        return f"{size} (gap {gap}), on too little data for an interval."
-    low, high = (amount(end, verdict["gap"], digits=2) for end in verdict["interval"])
+        return f"{size}, on too little data for an interval."
+    low, high = (share(end * verdict["skill"] / verdict["gap"]) for end in verdict["interval"])
     confidence = f"{100 * verdict['confidence']:.3g}%"
     others = [model for model in verdict["not_ruled_out"] if model != second]
     rest = f" {names(others)} cannot be ruled out." if others else ""
-    return f"{size} (gap {gap}, {confidence} interval {low} to {high}).{rest}"
+    return f"{size} ({confidence} interval: {low} to {high}).{rest}"
 
 
 def verdict_sentence(verdict: Record) -> str:
@@ -102,9 +98,7 @@ def disagreements(verdict: Record) -> list[str]:
             f"The scores disagree: {label(verdict['metric'])} favours {verdict['leader']}, but {names(favoured)}."
         )
     if verdict["mae_is_blind"]:
-        found.append(
-            "MAE is blind here: nearly all medians are zero, so it scores any model like one that says zero."
-        )
+        found.append("MAE is blind here: nearly all medians are zero, so it scores any model like one that says zero.")
     return found
 
 
@@ -144,9 +138,7 @@ def describe_note(note: Record) -> str:
     kind, owner = note["kind"], f"{note['model']}: " if note.get("model") else ""
     if kind == "output_type":
         return f"{owner}gives several output types, of which {note['what']} is scored."
-    words = (
-        f"forecasts left out, as {EXCLUSIONS[kind][1]}" if kind in EXCLUSIONS else _NOTES[kind].format(**note)
-    )
+    words = f"forecasts left out, as {EXCLUSIONS[kind][1]}" if kind in EXCLUSIONS else _NOTES[kind].format(**note)
     if note["n"] == 1:
         return f"{owner}1 case of {words}."
     return f"{owner}{units(note['n'])} {words}."
@@ -214,6 +206,4 @@ def lacking_scores(summary: Record) -> list[str]:
     for model in summary["models"]:
         for lack in model["unavailable"].items():
             owners.setdefault(lack, []).append(model["model"])
-    return [
-        f"No {label(metric)} for {names(models)}. {reason}" for (metric, reason), models in owners.items()
-    ]
+    return [f"No {label(metric)} for {names(models)}. {reason}" for (metric, reason), models in owners.items()]

@@ -55,9 +55,7 @@ def infer_calendar(dates: Dates, origins: Dates, actuals: Dates, rules: Evaluati
                 f"{kinds[1]}. Give both as dates, or both as integers."
             )
     if rules.period and dates.are_integers != (rules.period == "integer"):
-        raise InputError(
-            f"period = {rules.period!r} does not fit the `date` column of {dates.relation.label}."
-        )
+        raise InputError(f"period = {rules.period!r} does not fit the `date` column of {dates.relation.label}.")
     if dates.are_integers:
         return Calendar("integer")
 
@@ -98,9 +96,7 @@ def _forecast_grain(dates: Dates, origins: Dates, actuals: Dates, rules: Evaluat
     return spacing or "day"
 
 
-def finer_step(
-    calendar: Calendar, side: Dates, rules: Evaluation, forecasts: Dates, lines: bool
-) -> int | None:
+def finer_step(calendar: Calendar, side: Dates, rules: Evaluation, forecasts: Dates, lines: bool) -> int | None:
     """The seconds that one row covers where actuals or stock are finer than the forecasts, else None."""
     stamps, label = side.stamps, side.relation.label
     if not calendar.has_dates or not stamps.size:

@@ -59,7 +59,7 @@ def _moment(text: str, order: DateOrder) -> datetime.datetime | None:
     clock = _CLOCK.search(text)
     day = _day(text[: clock.start()] if clock else text, order)
     if day is None or clock is None:
-        return day and datetime.datetime.combine(day, datetime.time())
+        return datetime.datetime.combine(day, datetime.time()) if day else None
     hour, minute, second, half, utc, sign, offset_hours, offset_minutes = clock.groups()
     with suppress(ValueError):
         zone = datetime.UTC if utc else None

@@ -25,8 +25,5 @@ def listed(items: Iterable[object], most: int = _SHOWN) -> str:
 
 def described(rows: Iterable[dict[str, object]]) -> str:
     """Rows by their keys, one to a line."""
-    lines = (
-        ", ".join(f"{name} {listed([value])}" for name, value in row.items() if value is not None)
-        for row in rows
-    )
+    lines = (", ".join(f"{name} {listed([value])}" for name, value in row.items() if value is not None) for row in rows)
     return "".join(f"\n  {line}" for line in lines) + "\n"

@@ -38,16 +38,12 @@ def _data_files(folder: Path) -> list[Path]:
 def find_files(source: str | os.PathLike[str]) -> list[Path]:
     """The file, the data files below a folder, or the matches of a glob."""
     if re.search(r"[a-z0-9]{2,}:/", os.fspath(source), re.IGNORECASE) and not Path(source).exists():
-        raise InputError(
-            "A source is an address, and nothing is downloaded. Give a local file, folder or glob."
-        )
+        raise InputError("A source is an address, and nothing is downloaded. Give a local file, folder or glob.")
     path = Path(source).expanduser()
     if path.is_file():
         if not kind_of(path):
             endings = ", ".join(ending for endings in _KINDS.values() for ending in endings)
-            raise InputError(
-                f"{path.name} is not a kind of file that Scorecast reads. Those end in {endings}."
-            )
+            raise InputError(f"{path.name} is not a kind of file that Scorecast reads. Those end in {endings}.")
         return [path.absolute()]
     if (path / "model-output").is_dir():
         path /= "model-output"
@@ -68,17 +64,13 @@ def partitions(path: Path) -> dict[str, str]:
 
 def model_names(paths: list[Path]) -> dict[Path, str]:
     """A file's name, or its folder's where the file is only one piece of a model's output."""
-    stems = {
-        path: re.sub(r"(\.(gz|snappy|zstd))?\.[a-z]+(\.gz)?$", "", path.name, flags=re.I) for path in paths
-    }
+    stems = {path: re.sub(r"(\.(gz|snappy|zstd))?\.[a-z]+(\.gz)?$", "", path.name, flags=re.I) for path in paths}
     uses = Counter(stems.values())
     names = {}
     for path, stem in stems.items():
         folder = next((part for part in reversed(path.parent.parts) if "=" not in part), stem)
         dated = re.fullmatch(r"\d{4}-\d\d-\d\d[-_](.+)|(.+)[-_]\d{4}-\d\d-\d\d", stem)
-        if len(paths) > 1 and _A_PIECE.fullmatch(stem):
-            names[path] = folder
-        elif uses[stem] > 1:
+        if (len(paths) > 1 and _A_PIECE.fullmatch(stem)) or uses[stem] > 1:
             names[path] = folder
         else:
             names[path] = dated[1] or dated[2] if dated and (len(paths) > 1 or folder in stem) else stem

@@ -51,9 +51,7 @@ class Typist:
         def columns(*ours: str) -> list[str]:
             return list(dict.fromkeys(column for mapping in mappings for column in mapping.of(*ours)))
 
-        numbers = columns(*_NUMBERS) + [
-            column for mapping in mappings for column in mapping.quantiles.values()
-        ]
+        numbers = columns(*_NUMBERS) + [column for mapping in mappings for column in mapping.quantiles.values()]
         with blame(self.table.label):
             self._number_kinds = self._read_numbers(list(dict.fromkeys(numbers)))
             self._date_kinds = self._read_dates(columns("origin", "date"))
@@ -68,9 +66,7 @@ class Typist:
                 for ours, theirs in mapping.columns.items()
                 if theirs
             }
-            quantiles = [
-                (column, self._number_kinds[column]) for _, column in sorted(mapping.quantiles.items())
-            ]
+            quantiles = [(column, self._number_kinds[column]) for _, column in sorted(mapping.quantiles.items())]
             values = quantiles + fields.get("mean", []) + fields.get("value", [])
             return self.session.define(
                 "reading/typed",
@@ -117,9 +113,7 @@ class Typist:
         # Where commas cannot be decimals, or none occurs, a plain cast reads every number.
         suspect = mark == "," or self.table.separator == ";"
         if spelled and (suspect or any(self._unreadable(column, "number") for column in spelled)):
-            kind = (
-                "number_with_comma" if (mark or self._decimal_mark(spelled)) == "," else "number_with_point"
-            )
+            kind = "number_with_comma" if (mark or self._decimal_mark(spelled)) == "," else "number_with_point"
             kinds |= {column: self._checked(column, kind) for column in spelled}
         return kinds
 

@@ -72,9 +72,7 @@ class PartWriter:
         for name in STORED_SUMS:
             table = pa.concat_tables(sums[name] for sums in self._sums)
             owner = np.searchsorted(keys, table["period"].to_numpy() // self._rules.calendar.part_length)
-            self._write(
-                sums_file(self._stem, name), table.append_column("part", [ids[owner]]), compression="zstd"
-            )
+            self._write(sums_file(self._stem, name), table.append_column("part", [ids[owner]]), compression="zstd")
         for path in (*self._written, self._folder / "scores", self._folder / "sums"):
             flush(path)
         rules = self._rules.digest
@@ -86,10 +84,7 @@ class PartWriter:
                 part_id,
                 self._scores[part.key],
                 self._stem,
-                [
-                    (self._folder / file).stat().st_size
-                    for file in part_files(self._scores[part.key], self._stem)
-                ],
+                [(self._folder / file).stat().st_size for file in part_files(self._scores[part.key], self._stem)],
                 self._forecasts[part.key],
                 self._newest.get(part.key),
             )

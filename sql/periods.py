@@ -27,7 +27,8 @@ def stamps_of(values: pa.ChunkedArray | pa.Array, zone: str) -> Ints:
         return np.asarray(pc.fill_null(values, 0), dtype=np.int64)
     if getattr(values.type, "tz", None):
         values = pc.local_timestamp(values.cast(pa.timestamp("us", zone)))
-    return np.asarray(pc.fill_null(values.cast(pa.timestamp("us")).cast(pa.int64()), 0)) // 1_000_000
+    microseconds: Ints = np.asarray(pc.fill_null(values.cast(pa.timestamp("us")).cast(pa.int64()), 0))
+    return microseconds // 1_000_000
 
 
 def _months(stamps: Ints) -> Ints:

@@ -44,7 +44,8 @@ class Reading:
     level_sets: list[tuple[float, ...]] = field(default_factory=list)
     """The levels of the `quantiles` lists, by their `level_set`."""
     unused_columns: list[str] = field(default_factory=list)
-    id_columns: list[str] = field(default_factory=list)
+    id_columns: list[list[str]] = field(default_factory=list)
+    """The forecasts' and the actuals' own id columns, by which later tables may name their series."""
     target: str | None = None
     notes: list[Note] = field(default_factory=list)
 
@@ -62,15 +63,9 @@ def read(session: Session, inputs: Inputs) -> Reading:
         tables = reading.sources.open(_beside(inputs.series, inputs), "series")
         mappings = [outcomes.series(table, inputs.series, reading.id_columns) for table in tables]
         reading.series = _combine(session, mappings)
-    found = [
-        *reading.forecasts.slices,
-        *reading.actuals.slices,
-        *(reading.series.slices if reading.series else []),
-    ]
+    found = [*reading.forecasts.slices, *reading.actuals.slices, *(reading.series.slices if reading.series else [])]
     if absent := [name for name in inputs.evaluation.slices if f"slice:{name}" not in found]:
-        raise InputError(
-            f"`slices` names {listed(absent)}, which is not a column of the forecasts or the actuals."
-        )
+        raise InputError(f"`slices` names {listed(absent)}, which is not a column of the forecasts or the actuals.")
     return reading
 
 
@@ -110,16 +105,12 @@ def _recognise(session: Session, table: Table) -> tuple[Layout, list[Mapping]]:
     for layout in LAYOUTS:
         if mappings := layout.mappings(session, table):
             return layout, [_complete(mapping) for mapping in mappings]
-    raise table.lacks(
-        "mean", "the forecast: `mean`, `point`, `pmf`, `samples`, or `value` with its level or id"
-    )
+    raise table.lacks("mean", "the forecast: `mean`, `point`, `pmf`, `samples`, or `value` with its level or id")
 
 
 def _read_forecasts(reading: Reading, inputs: Inputs) -> Relation:
     session = reading.sources.session
-    if inputs.forecasts.source is None or (
-        isinstance(inputs.forecasts.source, list) and not inputs.forecasts.source
-    ):
+    if inputs.forecasts.source is None or (isinstance(inputs.forecasts.source, list) and not inputs.forecasts.source):
         raise InputError("No forecasts were given. Name a file, or set `source` in [forecasts].")
     by_layout: dict[Layout, list[str]] = defaultdict(list)
     tables = reading.sources.open(inputs.forecasts, "forecasts")
@@ -132,14 +123,10 @@ def _read_forecasts(reading: Reading, inputs: Inputs) -> Relation:
             levels = tuple(sorted(mapping.quantiles))
             if levels and levels not in reading.level_sets:
                 reading.level_sets.append(levels)
-            by_layout[layout].append(
-                typist.select(mapping, reading.level_sets.index(levels) if levels else None)
-            )
-        reading.id_columns = mappings[0].columns["series_id"]
+            by_layout[layout].append(typist.select(mapping, reading.level_sets.index(levels) if levels else None))
+        reading.id_columns = [mappings[0].columns["series_id"]]
         if len(mappings) == 1 and mappings[0].table is table:
-            reading.unused_columns = table.others(
-                [*used(mappings[0].columns), *mappings[0].quantiles.values()]
-            )
+            reading.unused_columns = table.others([*used(mappings[0].columns), *mappings[0].quantiles.values()])
 
     labels, refined = [table.label for table in tables], []
     for layout, names in by_layout.items():
@@ -211,6 +198,7 @@ def _read_actuals(reading: Reading, inputs: Inputs, given: Relation) -> None:
     if not tables:
         raise InputError("The files of actuals are all empty.")
     mappings = [outcomes.actuals(session, table, reading.id_columns, reading.target) for table in tables]
+    reading.id_columns.append(mappings[0].columns["series_id"])
     reading.actuals = _outcomes(session, _combine(session, mappings), inputs.actuals.transactions)
 
 
@@ -231,14 +219,10 @@ def _step(reading: Reading, inputs: Inputs, given: Relation) -> str:
     if inputs.evaluation.period:
         return inputs.evaluation.period
     if reading.actuals.dated and not inputs.actuals.transactions:
-        dates = reading.sources.session.table("distinct", relation=reading.actuals.name, column="date")[
-            "value"
-        ]
+        dates = reading.sources.session.table("distinct", relation=reading.actuals.name, column="date")["value"]
         if grain := "integer" if str(dates.type) == "int64" else grain_of(stamps_of(dates, "UTC")):
             return grain
-    raise InputError(
-        f'{given.label} gives horizons and no dates. Set `period` in [evaluation], such as "week".'
-    )
+    raise InputError(f'{given.label} gives horizons and no dates. Set `period` in [evaluation], such as "week".')
 
 
 def _finish_forecasts(reading: Reading, inputs: Inputs, given: Relation) -> Relation:
@@ -246,13 +230,9 @@ def _finish_forecasts(reading: Reading, inputs: Inputs, given: Relation) -> Rela
     step = _step(reading, inputs, given) if "horizon" in given.types else None
     origin = None if "origin" in given.types else inputs.forecasts.origin
     with blame(given.label):
-        dated = session.define(
-            "reading/dated", relation=given.name, columns=given.types, origin=origin, step=step
-        )
+        dated = session.define("reading/dated", relation=given.name, columns=given.types, origin=origin, step=step)
         relation = _relation(session, dated, given.label)
         if reading.actuals_are_embedded:
             reading.actuals = _outcomes(session, relation, slices=False)
-        name = session.define(
-            "reading/forecasts", relation=dated, columns=relation.types, slices=relation.slices
-        )
+        name = session.define("reading/forecasts", relation=dated, columns=relation.types, slices=relation.slices)
     return replace(relation, name=name, types=session.types(name))

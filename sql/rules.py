@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, Self
 
 from .periods import Calendar
@@ -38,4 +38,4 @@ class Rules:
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
-        return cls(**fields | {"calendar": Calendar(**fields["calendar"])})
+        return replace(cls(**fields), calendar=Calendar(**fields["calendar"]))

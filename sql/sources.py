@@ -38,11 +38,7 @@ def _as_arrow(frame: Any, section: str) -> pa.Table:
     pandas = sys.modules.get("pandas")
     try:
         if pandas and isinstance(frame, pandas.DataFrame):
-            flat = (
-                frame.reset_index()
-                if any(name and name not in frame for name in frame.index.names)
-                else frame
-            )
+            flat = frame.reset_index() if any(name and name not in frame for name in frame.index.names) else frame
             return pa.Table.from_pandas(flat.rename(columns=str), preserve_index=False)
         if hasattr(frame, "collect"):
             frame = frame.collect()
@@ -50,9 +46,7 @@ def _as_arrow(frame: Any, section: str) -> pa.Table:
             return pa.table(frame)
     except (pa.ArrowException, ValueError) as error:
         raise InputError(f"The {section} table cannot be read: {error}. Give each column one type.") from None
-    raise InputError(
-        f"{section} must be a path or a pandas, polars or Arrow table, not {type(frame).__name__}."
-    )
+    raise InputError(f"{section} must be a path or a pandas, polars or Arrow table, not {type(frame).__name__}.")
 
 
 class Sources:
@@ -82,9 +76,7 @@ class Sources:
 
     def check_unchanged(self) -> None:
         """Files are read more than once, so one that was rewritten meanwhile would mix two versions."""
-        if changed := [
-            p for p, now in files.signatures(self._signatures).items() if now != self._signatures[p]
-        ]:
+        if changed := [p for p, now in files.signatures(self._signatures).items() if now != self._signatures[p]]:
             raise SourceUnavailable(f"{_label(changed)} changed while it was being read. Try again.")
 
     def _open_each(self, spec: Source, section: str) -> Iterator[_Opened]:
@@ -120,9 +112,7 @@ class Sources:
 
     def _filtered(self, opened: _Opened, where: str, section: str) -> str:
         try:
-            self._require_one_select(
-                self.session.render("select", relation=opened.relation, where=Sql(where))
-            )
+            self._require_one_select(self.session.render("select", relation=opened.relation, where=Sql(where)))
             return self.session.define("select", relation=opened.relation, where=Sql(where))
         except duckdb.Error as error:
             hint = " Its columns are text: use try_cast(column AS INTEGER)." if opened.separator else ""
@@ -150,9 +140,7 @@ class Sources:
                 if not any(words in str(error) for words in ("set lock", "used by another process")):
                     raise InputError(f"{path.name} cannot be opened: {reason(error)}") from None
                 if time.monotonic() > deadline:
-                    raise SourceUnavailable(
-                        f"{path.name} is held by a writer. Try again when it is done."
-                    ) from None
+                    raise SourceUnavailable(f"{path.name} is held by a writer. Try again when it is done.") from None
                 time.sleep(pause := min(2 * pause, 1.0))
         return self._databases[path]
 
@@ -165,9 +153,7 @@ class Sources:
                 self.session.run("reading/query", database=database, name=name, query=Sql(spec.query))
             return _Opened(self._named(name, model or path.stem), label)
         wanted, names = spec.table or section, self.table_names(path)
-        table = next(
-            (name for name in names if name.casefold() == wanted.casefold().removeprefix("main.")), None
-        )
+        table = next((name for name in names if name.casefold() == wanted.casefold().removeprefix("main.")), None)
         if table is None:
             raise InputError(
                 f"{path.name} has no table {wanted!r}. It has {listed(names, 20) or 'none'}. "
@@ -189,9 +175,7 @@ class Sources:
                 relation = self.session.define("reading/parquet", paths=patterns, partitioned=bool(keys))
                 yield _Opened(self._named(relation, model), _label(group))
 
-    def _open_text(
-        self, paths: list[Path], models: dict[Path, str], spec: Source, section: str
-    ) -> Iterator[_Opened]:
+    def _open_text(self, paths: list[Path], models: dict[Path, str], spec: Source, section: str) -> Iterator[_Opened]:
         vocabulary = {*self._vocabulary, *map(plain, spec.theirs(*spec.columns))}
         alike = defaultdict(list)
         for path in paths:
@@ -207,16 +191,12 @@ class Sources:
             elif len(paths) == 1:
                 raise InputError(f"{path.name} is empty. It needs a header row and data.")
         for group in alike.values():
-            yield _Opened(
-                self._load_text(group, models), _label([file.path for file in group]), group[0].separator
-            )
+            yield _Opened(self._load_text(group, models), _label([file.path for file in group]), group[0].separator)
 
     def _load_text(self, group: list[TextFile], models: dict[Path, str]) -> str:
         failures: list[InputError] = []
         own = group[0].names
-        added = [
-            key for key in files.partitions(group[0].path) if key.casefold() not in map(str.casefold, own)
-        ]
+        added = [key for key in files.partitions(group[0].path) if key.casefold() not in map(str.casefold, own)]
         schema = pa.schema([(name, pa.string()) for name in (*own, *added, FILE_MODEL)])
 
         def batches() -> Iterator[pa.RecordBatch]:

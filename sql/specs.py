@@ -14,16 +14,7 @@ ALL = "all"
 """The segment that holds every row."""
 
 KEYS = ("model", "series_id", "origin", "date")
-FORECAST_NUMBERS = (
-    "mean",
-    "size",
-    "variance",
-    "zero_prob",
-    "point",
-    "quantile_level",
-    "value",
-    "probability",
-)
+FORECAST_NUMBERS = ("mean", "size", "variance", "zero_prob", "point", "quantile_level", "value", "probability")
 LISTS = ("pmf", "samples")
 OUTCOMES = ("actual", "stock", "in_stock")
 _MAPPABLE = (*KEYS, "horizon", *FORECAST_NUMBERS, *LISTS, "sample_id", *OUTCOMES)
@@ -54,9 +45,7 @@ class Source(Section):
     def _known_columns(cls, columns: dict[str, str | list[str]]) -> dict[str, str | list[str]]:
         for ours, theirs in columns.items():
             if ours not in _MAPPABLE:
-                raise ValueError(
-                    f"{ours!r} is not one of ours. Write ours = theirs, with {', '.join(_MAPPABLE)}"
-                )
+                raise ValueError(f"{ours!r} is not one of ours. Write ours = theirs, with {', '.join(_MAPPABLE)}")
             if isinstance(theirs, list) and (not theirs or (len(theirs) > 1 and ours not in KEYS[:2])):
                 raise ValueError(f"{ours} takes one column; only series_id and model may span several")
         return columns
@@ -108,7 +97,7 @@ class Evaluation(Section):
     period_label: Literal["start", "end"] | None = None
     segments: dict[str, float] = {"slow": 0, "medium": math.log(2), "fast": 20}
     slices: list[str] = []
-    service_level: float = Field(0.95, gt=0, lt=1)
+    service_level: float = Field(default=0.95, gt=0, lt=1)
     baseline: bool = True
 
     @field_validator("timezone")
@@ -135,7 +124,7 @@ class Inputs(Section):
     stock: Source | None = None
     series: SeriesSource | None = None
     evaluation: Evaluation = Evaluation()
-    memory_limit: str = Field("1GB", pattern=r"(?i)^\d+(\.\d+)? ?[MGT]i?B$")
+    memory_limit: str = Field(default="1GB", pattern=r"(?i)^\d+(\.\d+)? ?[MGT]i?B$")
 
 
 def check_zone(name: str | None) -> str | None:

@@ -97,9 +97,7 @@ def _write_forecasts(
             "snapshot/forecasts",
             max(int(CHUNK_WORK * expected / work), 1),
             relation=forecasts.name,
-            groups=session.register(
-                pa.table({key: groups[key] for key in ("model", "origin", "date")} | routes)
-            ),
+            groups=session.register(pa.table({key: groups[key] for key in ("model", "origin", "date")} | routes)),
             codes=survey.series_codes,
             content=content_columns(forecasts),
             model_bits=codec.model_bits,
@@ -202,10 +200,7 @@ def _refuse_bad_actuals(survey: Survey, columns: dict[str, Any], ids: pa.Chunked
             "If they are sales lines, set transactions = true in [actuals] (or pass --transactions). If more "
             'columns make up the id, list them all, as in columns = { series_id = ["store", "sku"] }.',
         ),
-        f"has an `actual` above the limit of {MAX_VALUE:g}": (
-            columns["value"] > MAX_VALUE,
-            "Correct those rows.",
-        ),
+        f"has an `actual` above the limit of {MAX_VALUE:g}": (columns["value"] > MAX_VALUE, "Correct those rows."),
     }
     for fault, (flags, remedy) in faults.items():
         if flags.any():

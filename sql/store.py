@@ -110,9 +110,7 @@ class Store:
             kept = {key: part for key, part in manifest.parts.items() if key not in dropped}
             # Keys mean other dates under another calendar.
             manifest.parts = {
-                key: part
-                for key, part in kept.items()
-                if manifest.rules[part.rules].calendar == rules.calendar
+                key: part for key, part in kept.items() if manifest.rules[part.rules].calendar == rules.calendar
             } | {part.key: part for part in added}
             # A file's time says since when no new reader can have found it.
             for file in before - manifest.files:
@@ -124,9 +122,7 @@ class Store:
                 "format": FORMAT,
                 "scores": [file for part in parts for file in part.scores],
                 "current": rules.digest,
-                "rules": {
-                    digest: asdict(known[digest]) for digest in {rules.digest, *(p.rules for p in parts)}
-                },
+                "rules": {digest: asdict(known[digest]) for digest in {rules.digest, *(p.rules for p in parts)}},
                 "notes": notes,
                 "parts": [vars(part) for part in parts],
             }
@@ -179,10 +175,7 @@ class Store:
         ids = session.register(pa.table({"part": [part.id for part in parts]}))
         relations = {
             table: session.define(
-                "tally/stored_sums",
-                stored=True,
-                paths=paths(sums_file(p.sums, table) for p in parts),
-                parts=ids,
+                "tally/stored_sums", stored=True, paths=paths(sums_file(p.sums, table) for p in parts), parts=ids
             )
             for table in STORED_SUMS
         }

@@ -81,9 +81,7 @@ class Survey:
 
 
 def content_columns(forecasts: Relation) -> list[str]:
-    return [
-        name for name in forecasts.types if name not in ("model", "series_id", "origin", "date", "entries")
-    ]
+    return [name for name in forecasts.types if name not in ("model", "series_id", "origin", "date", "entries")]
 
 
 def take_survey(session: Session, inputs: Inputs) -> Survey:
@@ -127,10 +125,7 @@ def take_survey(session: Session, inputs: Inputs) -> Survey:
         timeline,
         reading.notes + notes,
         groups.append_column("slot", pa.array(slot_of_group)),
-        {
-            side: pa.table({"date": by_date[side]["date"], "period": calendar.index(stamps[side])})
-            for side in sides
-        },
+        {side: pa.table({"date": by_date[side]["date"], "period": calendar.index(stamps[side])}) for side in sides},
         codes,
         last_over,
     )
@@ -199,12 +194,7 @@ def _outcome_dates(session: Session, relation: Relation) -> pa.Table:
 
 
 def _rules(
-    session: Session,
-    reading: Reading,
-    inputs: Inputs,
-    calendar: Calendar,
-    steps: dict[str, int | None],
-    zone: str,
+    session: Session, reading: Reading, inputs: Inputs, calendar: Calendar, steps: dict[str, int | None], zone: str
 ) -> Rules:
     evaluation, actuals = inputs.evaluation, inputs.actuals
     sides = {"actuals": reading.actuals.types, "stock": reading.stock.types if reading.stock else {}}
@@ -263,9 +253,7 @@ def _shared_levels(session: Session, reading: Reading) -> list[float]:
     return sorted(set.intersection(*usual)) if usual else []
 
 
-def _slots(
-    calendar: Calendar, groups: pa.Table, zone: str, timeline: Timeline, last_over: int
-) -> tuple[Slots, Ints]:
+def _slots(calendar: Calendar, groups: pa.Table, zone: str, timeline: Timeline, last_over: int) -> tuple[Slots, Ints]:
     periods = calendar.index(stamps_of(groups["date"], zone))
     keys = np.stack([periods, pc.is_valid(groups["origin"]).to_numpy(), stamps_of(groups["origin"], zone)])
     order = np.lexsort(keys[::-1])
@@ -287,17 +275,13 @@ def _slots(
     return Slots(period, origin, has_origin, horizon, history_end, reason), slot_of_group
 
 
-def _parts(
-    rules: Rules, slots: Slots, slot_of_group: Ints, groups: pa.Table, timeline: Timeline
-) -> list[Part]:
+def _parts(rules: Rules, slots: Slots, slot_of_group: Ints, groups: pa.Table, timeline: Timeline) -> list[Part]:
     digests: Digests = np.zeros(slots.period.size, np.uint64)
     np.add.at(digests, slot_of_group, groups["digest"].to_numpy())
     # A list's entry costs about an eighth of what a row does.
     weights: Floats = groups["n"].to_numpy() + groups["entries"].to_numpy() / 8
     work = np.bincount(slot_of_group, weights)
-    history = timeline.total(
-        timeline.digests, slots.history_end - rules.calendar.window + 1, slots.history_end
-    )
+    history = timeline.total(timeline.digests, slots.history_end - rules.calendar.window + 1, slots.history_end)
     outcome = timeline.total(timeline.digests, slots.period, slots.period)
     depends_on = np.column_stack(
         [column.astype(np.uint64) for column in (digests, history, outcome, slots.history_end, slots.reason)]
@@ -307,9 +291,7 @@ def _parts(
     ends = slots.period[stops - 1]
     negatives = timeline.total(timeline.negatives, np.append(timeline.first, ends[:-1] + 1), ends)
     parts, rules_digest = [], rules.digest
-    for key, start, stop, odd in zip(
-        keys.tolist(), starts.tolist(), stops.tolist(), negatives.tolist(), strict=True
-    ):
+    for key, start, stop, odd in zip(keys.tolist(), starts.tolist(), stops.tolist(), negatives.tolist(), strict=True):
         content = depends_on[start:stop].tobytes() + f"{rules_digest} {odd}".encode()
         fingerprint = hashlib.blake2b(content, digest_size=16).hexdigest()
         parts.append(Part(key, range(start, stop), float(work[start:stop].sum()), fingerprint, odd))

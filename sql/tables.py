@@ -49,8 +49,7 @@ class Table:
         if column := self.find(name):
             return column
         raise InputError(
-            f"{self.label} has no column {name!r}, which `{setting}` names. "
-            f"Its columns are {listed(self.names, 20)}."
+            f"{self.label} has no column {name!r}, which `{setting}` names. Its columns are {listed(self.names, 20)}."
         )
 
     def pick(self, ours: str, *aliases: str) -> list[str]:

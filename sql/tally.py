@@ -15,7 +15,7 @@ from .session import Row, Session
 BASELINE = ""
 """The `model` of the built-in baseline, and of counts that belong to no model. No user's is empty."""
 RATE, SOLD_OUT = "__rate", "__sold_out"
-SURPRISES_KEPT = 5
+SURPRISES_KEPT = 6
 SERIES_CLUSTERS = 4096
 """Series are hashed into this many clusters, which bounds the cost of a verdict."""
 
@@ -52,19 +52,7 @@ SCHEMAS = {
 }
 STORED_SUMS = ("totals", "slices", "counts", "surprises")
 STORED = (
-    *(
-        "model",
-        "series_id",
-        "origin",
-        "date",
-        "horizon",
-        "segment",
-        "actual",
-        "mean",
-        "median",
-        "low",
-        "high",
-    ),
+    *("model", "series_id", "origin", "date", "horizon", "segment", "actual", "mean", "median", "low", "high"),
     *("rps", "cross_entropy", "wis", "weight", "period", "pattern"),
 )
 """The columns of the stored scores."""
@@ -89,9 +77,7 @@ class Tally:
     def empty(cls, session: Session, series: pa.Table, first: int, last: int) -> "Tally":
         """Tables to `add` to. `series` holds the ids and any weights, by code."""
         relations = {
-            name: session.define(
-                "select", stored=True, relation=session.register(schema.empty_table()), where=None
-            )
+            name: session.define("select", stored=True, relation=session.register(schema.empty_table()), where=None)
             for name, schema in SCHEMAS.items()
         }
         names = session.register(series.append_column("series", pa.array(np.arange(len(series)))))
@@ -102,18 +88,14 @@ class Tally:
 
     def add(self, sums: dict[str, pa.Table]) -> None:
         for name, table in sums.items():
-            self.session.run(
-                "tally/add", table=self.relations[name], rows=self.session.register(table, "added")
-            )
+            self.session.run("tally/add", table=self.relations[name], rows=self.session.register(table, "added"))
 
     def between(self, first: int, last: int) -> "Tally":
         return replace(self, first=first, last=last)
 
     def _ask(self, query: str, patterns: Sequence[int] = (), **parts: object) -> pa.Table:
         self.session.register(pa.table({"pattern": np.array(patterns, np.int64)}), "patterns")
-        return self.session.table(
-            f"tally/{query}", **self.relations, first=self.first, last=self.last, **parts
-        )
+        return self.session.table(f"tally/{query}", **self.relations, first=self.first, last=self.last, **parts)
 
     def counts(self) -> list[Row]:
         rows: list[Row] = self._ask("counts").to_pylist()
@@ -134,16 +116,10 @@ class Tally:
     ) -> pa.Table:
         """Sums for each model, each segment and all of them, and each value of the `by` columns."""
         relation = self.relations[table]
-        return self._ask(
-            "sums", patterns, relation=relation, models=models, by=by, columns=columns or SUMS[table]
-        )
+        return self._ask("sums", patterns, relation=relation, models=models, by=by, columns=columns or SUMS[table])
 
-    def series_clusters(
-        self, patterns: Sequence[int], models: Sequence[str], loss: str, count: str
-    ) -> pa.Table:
-        return self._ask(
-            "clusters", patterns, models=models, loss=loss, count=count, clusters=SERIES_CLUSTERS
-        )
+    def series_clusters(self, patterns: Sequence[int], models: Sequence[str], loss: str, count: str) -> pa.Table:
+        return self._ask("clusters", patterns, models=models, loss=loss, count=count, clusters=SERIES_CLUSTERS)
 
     def costliest(self, patterns: Sequence[int], model: str, loss: str, limit: int) -> list[Row]:
         rows: list[Row] = self._ask("costliest", patterns, model=model, loss=loss, limit=limit).to_pylist()

@@ -47,9 +47,7 @@ def _column_names(path: Path, header: Sequence[str]) -> tuple[str, ...]:
     names = [" ".join(cell.split()) or f"__unnamed_{index}" for index, cell in enumerate(header)]
     folded = [name.casefold() for name in names]
     if repeated := sorted({name for name in names if folded.count(name.casefold()) > 1}):
-        raise InputError(
-            f"{path.name}: the column {listed(repeated)} occurs more than once. Rename or drop one."
-        )
+        raise InputError(f"{path.name}: the column {listed(repeated)} occurs more than once. Rename or drop one.")
     return tuple(names)
 
 
@@ -101,10 +99,8 @@ def _csv_batches(
     try:
         reader = pyarrow.csv.open_csv(
             pa.input_stream(path, compression="gzip" if path.suffix.lower() == ".gz" else None),
-            pyarrow.csv.ReadOptions(
-                column_names=names, skip_rows=skip, encoding=encoding, block_size=_BLOCK_BYTES
-            ),
-            pyarrow.csv.ParseOptions(separator, newlines_in_values=True, invalid_row_handler=on_ragged_row),
+            pyarrow.csv.ReadOptions(column_names=names, skip_rows=skip, encoding=encoding, block_size=_BLOCK_BYTES),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=on_ragged_row),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
         for batch in reader:
@@ -136,7 +132,7 @@ def open_sheet(path: Path, sheet: str | None, usual: str, vocabulary: Collection
     try:
         with python_calamine.CalamineWorkbook.from_path(path) as book:
             named = [name for name in book.sheet_names if plain(name) == plain(sheet or usual)]
-            sheets = {name: book.get_sheet_by_name(name) for name in named or book.sheet_names}
+            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in named or book.sheet_names}
     except python_calamine.CalamineError as error:
         raise InputError(f"{path.name} cannot be read as a workbook: {error}") from None
     tables = [name for name, cells in sheets.items() if cells.width > 1]

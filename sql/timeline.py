@@ -53,7 +53,7 @@ class Timeline:
         """The sum of per-period values over each range of periods."""
         running = np.concatenate([np.zeros(1, values.dtype), np.cumsum(values)])
         start, stop = (np.clip(period - self.first, 0, values.size) for period in (first, last + 1))
-        return running[np.maximum(stop, start)] - running[start]
+        return np.asarray(running[np.maximum(stop, start)] - running[start])
 
 
 def build_timeline(
@@ -90,9 +90,7 @@ def build_timeline(
         reasons[calendar.start(periods + 1) > (seen.max() // DAY + 1) * DAY] = Reason.UNFINISHED_PERIOD
     # A period counts in a fingerprint by its rows, and by being known even without any.
     marks = (periods.astype(np.uint64) * np.uint64(2) + np.uint64(1)) ** np.uint64(5) * (reasons == 0)
-    return Timeline(
-        first, reasons, by_period(digests).astype(np.uint64) + marks, by_period(negatives).astype(np.int64)
-    )
+    return Timeline(first, reasons, by_period(digests).astype(np.uint64) + marks, by_period(negatives).astype(np.int64))
 
 
 def _shut(rows: NDArray[np.integer], window: int) -> Flags:

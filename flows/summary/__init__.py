@@ -54,20 +54,14 @@ def summarise(
         "scores": boards.pop("scores"),
         "verdicts": [verdicts.verdict(segment, contest) for segment, contest in contests.items()],
         "rows": data_quality.row_counts(field, compared),
-        "window": {
-            "period": calendar.grain,
-            "from": calendar.name(field.oldest),
-            "to": calendar.name(field.newest),
-        },
+        "window": {"period": calendar.grain, "from": calendar.name(field.oldest), "to": calendar.name(field.newest)},
         "gates": [check_gate(gate, field, contests, window, bool(models)) for gate in settings.gates],
         "models": described,
         "notes": data_quality.data_notes(field, notes),
         "sales": data_quality.sales_coverage(field),
         "apart": apart,
         "baseline": standings.over_baseline(field),
-        "pairwise": [
-            row for segment, contest in contests.items() for row in verdicts.pairwise(segment, contest)
-        ],
+        "pairwise": [row for segment, contest in contests.items() for row in verdicts.pairwise(segment, contest)],
         **boards,
         **breakdowns(field),
         **lists,
@@ -81,9 +75,7 @@ def _source_name(spec: Source) -> str | None:
     if spec.source is None:
         return spec.table
     sources = spec.source if isinstance(spec.source, list | tuple) else [spec.source]
-    names = [
-        PurePath(source).name if isinstance(source, str | PurePath) else "in memory" for source in sources
-    ]
+    names = [PurePath(source).name if isinstance(source, str | PurePath) else "in memory" for source in sources]
     extras = [spec.table, "a query" if spec.query else None, "filtered" if spec.where else None]
     return ", ".join(filter(None, [*names[:5], "…" if len(names) > 5 else None, *extras]))
 

@@ -12,7 +12,7 @@ from ...sql.tally import RATE, SOLD_OUT, SUMS
 from .field import Field
 from .records import Record, records
 
-MAX_POINTS = 120
+MAX_POINTS = 60
 MAX_SLICE_VALUES = 200
 _METRICS = ("mae", "relative_mae", "mrps", "relative_mrps", "cross_entropy", "impossible", "bias", "wis")
 
@@ -37,9 +37,7 @@ def _along(field: Field, axis: str, multiple: int) -> tuple[list[Record], int]:
 def breakdowns(field: Field) -> dict[str, list[Record]]:
     calendar = field.rules.calendar
     by_horizon, horizons = _along(field, "horizon", 1)
-    by_date, periods = _along(
-        field, "period", calendar.week if calendar.grain == "day" else calendar.part_length
-    )
+    by_date, periods = _along(field, "period", calendar.week if calendar.grain == "day" else calendar.part_length)
     names = {period: calendar.name(period) for period in {row["period"] for row in by_date}}
     for row in by_horizon:
         row["horizons"] = horizons
@@ -67,7 +65,5 @@ def breakdowns(field: Field) -> dict[str, list[Record]]:
         elif (name, row["value"]) in places:
             found["slices"].append({"slice": name} | row)
     found["by_rate"].sort(key=lambda row: row["rate"])
-    found["slices"].sort(
-        key=lambda row: (field.rules.slices.index(row["slice"]), places[row["slice"], row["value"]])
-    )
+    found["slices"].sort(key=lambda row: (field.rules.slices.index(row["slice"]), places[row["slice"], row["value"]]))
     return {"by_horizon": by_horizon, "by_date": by_date} | found

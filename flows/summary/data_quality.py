@@ -55,9 +55,7 @@ def row_counts(field: Field, compared: dict[str, int]) -> list[Record]:
         excluded = {kind: counts[kind] for kind in _EXCLUSIONS}
         excluded["not_shared"] = sum(field.forms(model).values()) - compared[model]
         excluded = {kind: n for kind, n in excluded.items() if n}
-        rows.append(
-            {"model": model, "read": counts["read"], "compared": compared[model], "excluded": excluded}
-        )
+        rows.append({"model": model, "read": counts["read"], "compared": compared[model], "excluded": excluded})
     return rows
 
 
@@ -73,10 +71,7 @@ def describe_models(field: Field, scores: list[Record]) -> list[Record]:
         if "quantiles" in forms:
             estimated += ["mrps", "relative_mrps"]
             estimated += ["mae", "relative_mae"] if field.counts[model]["no_median"] else []
-            lacking = {
-                "bias": "The quantiles come without a mean.",
-                "mae": "The levels do not reach the median.",
-            }
+            lacking = {"bias": "The quantiles come without a mean.", "mae": "The levels do not reach the median."}
         if "samples" in forms and field.rules.samples == "draws":
             estimated.append("cross_entropy")
         reasons = [reason for form, reason in _NO_CROSS_ENTROPY.items() if form in forms]
@@ -94,15 +89,10 @@ def data_notes(field: Field, source_notes: list[Note]) -> list[Record]:
     for counted, kind in kinds.items():
         notes += [{"kind": kind, "model": m, "n": n} for m in field.models if (n := field.counts[m][counted])]
     if negatives := field.counts[BASELINE]["negative_actual"]:
-        notes.append(
-            {"kind": "return_line" if field.rules.transactions else "negative_actual", "n": negatives}
-        )
+        notes.append({"kind": "return_line" if field.rules.transactions else "negative_actual", "n": negatives})
     return notes
 
 
 def sales_coverage(field: Field) -> Record:
     counts = field.counts[BASELINE]
-    return {
-        "total": counts["sales"],
-        "unforecast": max(round(counts["sales"] - counts["sales_forecast"], 3), 0),
-    }
+    return {"total": counts["sales"], "unforecast": max(round(counts["sales"] - counts["sales_forecast"], 3), 0)}

@@ -53,9 +53,7 @@ def read_counts(tally: Tally, chosen: list[str] | None) -> dict[str, Counter[str
         n = row["n"]
         counts[row["model"]][row["kind"]] = int(n) if n.is_integer() else n
     present = sorted(counts.keys() - {BASELINE})
-    chosen = list(
-        {name for given in chosen or () for name in ([given] if given in present else given.split(","))}
-    )
+    chosen = list({name for given in chosen or () for name in ([given] if given in present else given.split(","))})
     if unknown := sorted(set(chosen) - set(present)):
         raise InputError(
             f"There are no forecasts by {listed(unknown)} in this window. There are {listed(present, 50)}."

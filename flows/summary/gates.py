@@ -17,10 +17,7 @@ Outcome = tuple[str, float, str]
 def check_gate(gate: Gate, field: Field, contests: dict[str, Contest], window: int, filtered: bool) -> Record:
     """`window` is the length in periods of the two windows that `not_worse_than_before` compares."""
     status, value, reason = _outcome(gate, field, contests, window, filtered)
-    test = gate.model_dump(exclude_defaults=True) | {
-        "segment": gate.segment,
-        "metric": gate.metric or field.metric,
-    }
+    test = gate.model_dump(exclude_defaults=True) | {"segment": gate.segment, "metric": gate.metric or field.metric}
     return test | {"status": status, "value": value, "reason": reason or None}
 
 

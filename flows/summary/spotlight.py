@@ -16,9 +16,7 @@ TraceReader = Callable[[pa.Table], pa.Table]
 """From a table of model, series_id, first and last period to at least those scores, by period and origin."""
 
 
-def spotlight(
-    field: Field, order: list[str], read_traces: TraceReader
-) -> tuple[dict[str, list[Record]], Record]:
+def spotlight(field: Field, order: list[str], read_traces: TraceReader) -> tuple[dict[str, list[Record]], Record]:
     """The summary's `surprises` and `costliest`, and for the page a trace of each, by list and index."""
     calendar = field.rules.calendar
     surprises = sorted(field.tally.surprises(field.models), key=lambda row: order.index(row["model"]))
@@ -26,10 +24,10 @@ def spotlight(
     loss = "wis" if field.metric == "wis" else "rps"
     costliest = field.tally.costliest(field.common, order[0], loss, COSTLIEST_KEPT)
 
-    wanted = {("costliest", index): row | {"model": order[0]} for index, row in enumerate(costliest)}
-    wanted |= {
-        ("surprises", i): row for i, row in enumerate(surprises) if row["model"] in order[:_CHARTED_MODELS]
+    wanted: dict[tuple[str, int], Record] = {
+        ("costliest", i): row | {"model": order[0]} for i, row in enumerate(costliest)
     }
+    wanted |= {("surprises", i): row for i, row in enumerate(surprises) if row["model"] in order[:_CHARTED_MODELS]}
     for row in wanted.values():
         if "period" in row:
             row["last"] = min(row["period"] + _PERIODS_IN_TRACE // 4, field.newest)
@@ -38,9 +36,7 @@ def spotlight(
             row["first"], row["last"] = field.newest - 2 * _PERIODS_IN_TRACE + 1, field.newest
     scores = defaultdict(list)
     if wanted:
-        spans = [
-            {key: row[key] for key in ("model", "series_id", "first", "last")} for row in wanted.values()
-        ]
+        spans = [{key: row[key] for key in ("model", "series_id", "first", "last")} for row in wanted.values()]
         for score in read_traces(pa.Table.from_pylist(spans)).to_pylist():
             scores[score["model"], score["series_id"]].append(score)
     traces: Record = {"costliest": {}, "surprises": {}}
@@ -49,17 +45,11 @@ def spotlight(
 
     shown = ("model", "kind", "series_id", "horizon", "actual", "median", "mean", "rps", "cross_entropy")
     return {
-        "surprises": [
-            {key: row[key] for key in shown} | {"date": calendar.name(row["period"])} for row in surprises
-        ],
+        "surprises": [{key: row[key] for key in shown} | {"date": calendar.name(row["period"])} for row in surprises],
         "costliest": [
             {"model": order[0], "series_id": row["series_id"], "n": int(row["n"]), "actual": row["actual"]}
             | {"cost": row["cost"], "share": row["cost"] / row["total"]}
-            | {
-                "bias": row["mean"] / row["actual"] - 1
-                if row["actual"] and row["mean"] is not None
-                else math.nan
-            }
+            | {"bias": row["mean"] / row["actual"] - 1 if row["actual"] and row["mean"] is not None else math.nan}
             for row in costliest
         ],
     }, traces

@@ -18,12 +18,7 @@ def ranked(field: Field, rows: list[Record]) -> list[Record]:
 
     def place(row: Record) -> tuple[int, float, int, str]:
         score = math.inf if math.isnan(row[field.metric]) else steady(row[field.metric])
-        return (
-            segments.index(row["segment"]),
-            score,
-            row["impossible"] if score == math.inf else 0,
-            row["model"],
-        )
+        return (segments.index(row["segment"]), score, row["impossible"] if score == math.inf else 0, row["model"])
 
     return sorted(rows, key=place)
 
@@ -45,9 +40,7 @@ def leaderboards(field: Field) -> dict[str, list[Record]]:
     scores = ranked(field, scores)
     return {
         "scores": scores,
-        "best_attainable": [
-            attainable[segment] for segment in dict.fromkeys(row["segment"] for row in scores)
-        ],
+        "best_attainable": [attainable[segment] for segment in dict.fromkeys(row["segment"] for row in scores)],
         "calibration": [calibration[row["model"], row["segment"]] for row in scores],
     }
 
@@ -58,11 +51,7 @@ def _against(field: Field, patterns: list[int], models: list[str], reference: st
     rows = records(field.tally.sums("totals", patterns, [*models, reference]), KEYS, METRICS)
     theirs = {row["segment"]: row[field.metric] for row in rows if row["model"] == reference}
     return [
-        row
-        | {
-            "reference_score": theirs[row["segment"]],
-            "skill": skill(row[field.metric], theirs[row["segment"]]),
-        }
+        row | {"reference_score": theirs[row["segment"]], "skill": skill(row[field.metric], theirs[row["segment"]])}
         for row in ranked(field, rows)
         if row["model"] != reference
     ]

@@ -17,9 +17,7 @@ _MAE_IS_BLIND_FROM = 0.8
 """The share of medians that are zero, in every model."""
 
 
-def clusters_of(
-    table: pa.Table, segment: str, models: list[str], label: str, count: str, loss: str
-) -> Clusters:
+def clusters_of(table: pa.Table, segment: str, models: list[str], label: str, count: str, loss: str) -> Clusters:
     """One segment's sums by `label`, without the clusters that hold nothing."""
     holds = pc.or_(pc.greater(table[count], 0), pc.greater(table[loss], 0))
     table = table.filter(pc.and_(pc.equal(table["segment"], segment), holds))
@@ -46,9 +44,7 @@ class Contest:
         rounded = np.array([steady(score) for score in scores])
         margins = paired_margins(self.series, self.periods, self.memory, tail)
         with np.errstate(invalid="ignore"):
-            gaps = np.where(
-                rounded[None, :] == rounded[:, None], 0 * scores, scores[None, :] - scores[:, None]
-            )
+            gaps = np.where(rounded[None, :] == rounded[:, None], 0 * scores, scores[None, :] - scores[:, None])
             margins[margins < 1e-11 * scores] = 0
             # One impossible outcome proves an infinite expected cross-entropy.
             return gaps, margins, (gaps > margins) | (gaps == math.inf)
@@ -86,9 +82,7 @@ def verdict(segment: str, contest: Contest) -> Record:
         "interval": None,
         "confidence": 1 - 2 * tail if contested else None,
         "basis": basis_of(contest.series, contest.periods, contest.memory),
-        "not_ruled_out": [
-            row["model"] for row, beaten in zip(standings[1:], sure[1:], strict=True) if not beaten
-        ],
+        "not_ruled_out": [row["model"] for row, beaten in zip(standings[1:], sure[1:], strict=True) if not beaten],
         "other_leaders": _other_leaders(standings, metric),
         "mae_is_blind": all(row["zero_median_share"] >= _MAE_IS_BLIND_FROM for row in standings),
     }
@@ -97,9 +91,7 @@ def verdict(segment: str, contest: Contest) -> Record:
             "runner_up": standings[1]["model"],
             "gap": gaps[1],
             "skill": skill(standings[0][metric], standings[1][metric]),
-            "interval": [gaps[1] - margins[1], gaps[1] + margins[1]]
-            if np.isfinite(gaps[1] + margins[1])
-            else None,
+            "interval": [gaps[1] - margins[1], gaps[1] + margins[1]] if np.isfinite(gaps[1] + margins[1]) else None,
         }
     return record
 

@@ -28,8 +28,7 @@ class Layout:
 def keys(table: Table, **aliases: tuple[str, ...]) -> dict[str, list[str]]:
     """The key columns and any actuals beside them, by our names or the layout's own."""
     found = {
-        ours: table.pick(ours, *aliases.get(ours, ()))
-        for ours in ("model", "series_id", "origin", "date", *OUTCOMES)
+        ours: table.pick(ours, *aliases.get(ours, ())) for ours in ("model", "series_id", "origin", "date", *OUTCOMES)
     }
     found["model"] = found["model"] or [FILE_MODEL]
     if not found["date"] and (found["origin"] or getattr(table.spec, "origin", None) is not None):

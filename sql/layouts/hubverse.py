@@ -46,10 +46,7 @@ def _refine(session: Session, relation: str) -> tuple[str, list[Note]]:
     kept = []
     for kind in kinds:
         model, taken = kind["model"], chosen.get(kind["model"])
-        if kind["problem"] is None and kind["output_type"] in (
-            taken,
-            "mean" if taken == "quantile" else None,
-        ):
+        if kind["problem"] is None and kind["output_type"] in (taken, "mean" if taken == "quantile" else None):
             kept.append(kind)
         else:
             what = kind["problem"] or kind["output_type"]
@@ -60,9 +57,7 @@ def _refine(session: Session, relation: str) -> tuple[str, list[Note]]:
     schema = pa.schema([(name, pa.string()) for name in ("model", "target", "output_type")])
     choice = session.register(pa.Table.from_pylist(kept, schema))
     forms = {kind["output_type"] for kind in kept}
-    return session.define(
-        "layouts/hub_forecasts", stored=True, relation=rows, kept=choice, forms=forms
-    ), notes
+    return session.define("layouts/hub_forecasts", stored=True, relation=rows, kept=choice, forms=forms), notes
 
 
 LAYOUT = Layout("hubverse", _mappings, _refine)

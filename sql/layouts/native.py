@@ -23,9 +23,7 @@ def _mappings(session: Session, table: Table) -> list[Mapping]:
         if table.find("p", "dispersion"):
             raise _which_convention(table)
         return []
-    read_as_poisson = values["mean"] and not any(
-        values[ours] for ours in ("size", "variance", "value", *LISTS)
-    )
+    read_as_poisson = values["mean"] and not any(values[ours] for ours in ("size", "variance", "value", *LISTS))
     if read_as_poisson and table.find(*_CONVENTIONS) in table.others(table.spec.theirs(*table.spec.columns)):
         raise _which_convention(table)
     return [Mapping(table, keys(table) | values)]

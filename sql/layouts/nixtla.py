@@ -34,9 +34,7 @@ def _mappings(session: Session, table: Table) -> list[Mapping]:
     for model in dict.fromkeys([*means, *quantiles]):
         if list(quantiles[model]) == [0.5] and means[model]:
             quantiles[model] = {}
-        mappings.append(
-            Mapping(table, columns | {"mean": means[model]}, model, quantiles[model], sparse=True)
-        )
+        mappings.append(Mapping(table, columns | {"mean": means[model]}, model, quantiles[model], sparse=True))
     return mappings
 
 

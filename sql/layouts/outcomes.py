@@ -14,38 +14,30 @@ _DATES = ("ds", "timestamp", "target_end_date", "target_date")
 _ACTUALS = ("y", "observed", "observation", "oracle_value")
 
 
-def series_columns(table: Table, forecast_ids: list[str]) -> list[str]:
-    """By the settings, by our name, by the forecasts' own id columns, or by a layout's name."""
-    alike = [column for name in forecast_ids if (column := table.find(name))]
-    return (
-        table.pick("series_id")
-        or (alike if len(alike) == len(forecast_ids) else [])
-        or table.pick("series_id", *_SERIES, "id")
-    )
+def series_columns(table: Table, known_ids: list[list[str]]) -> list[str]:
+    """By the settings, by our name, by the id columns of another table, or by a layout's name."""
+    alike = ([column for name in ids if (column := table.find(name))] for ids in known_ids if all(map(table.find, ids)))
+    return table.pick("series_id") or next(alike, []) or table.pick("series_id", *_SERIES, "id")
 
 
-def _from_sheet(session: Session, table: Table, value: str, forecast_ids: list[str]) -> Mapping | None:
+def _from_sheet(session: Session, table: Table, value: str, known_ids: list[list[str]]) -> Mapping | None:
     sheet = unpivot(session, table, value)
     if sheet is None:
         return None
-    ids = series_columns(table, forecast_ids) if all(map(table.find, forecast_ids)) else []
-    columns = {
-        "series_id": ids or sheet.columns["series_id"],
-        "date": sheet.of("date"),
-        value: sheet.of(value),
-    }
+    ids = series_columns(table, known_ids) or sheet.of("series_id")
+    columns = {"series_id": ids, "date": sheet.of("date"), value: sheet.of(value)}
     return Mapping(sheet.table, columns)
 
 
-def actuals(session: Session, table: Table, forecast_ids: list[str], target: str | None) -> Mapping:
+def actuals(session: Session, table: Table, known_ids: list[list[str]], target: str | None) -> Mapping:
     aliases = (*_ACTUALS, *(["target"] if table.find("item_id") else []), "value")
     actual = table.pick("actual", *aliases)
     if not actual:
-        if sheet := _from_sheet(session, table, "actual", forecast_ids):
+        if sheet := _from_sheet(session, table, "actual", known_ids):
             return sheet
         raise table.lacks("actual", "the actual")
     columns = {
-        "series_id": series_columns(table, forecast_ids),
+        "series_id": series_columns(table, known_ids),
         "date": table.pick("date", *_DATES),
         "actual": actual,
         "stock": table.pick("stock"),
@@ -60,20 +52,19 @@ def actuals(session: Session, table: Table, forecast_ids: list[str], target: str
                 relation=table.relation,
                 keys=columns["series_id"] + columns["date"],
                 wanted=target,
-                **hub,
+                hub=hub,
             )
         table = replace(table, relation=relation)
     return Mapping(table, columns)
 
 
-def stock(session: Session, table: Table, forecast_ids: list[str]) -> Mapping:
+def stock(session: Session, table: Table, known_ids: list[list[str]]) -> Mapping:
     values = {ours: table.pick(ours) for ours in ("stock", "in_stock")}
     if any(values.values()):
         return Mapping(
-            table,
-            {"series_id": series_columns(table, forecast_ids), "date": table.pick("date", *_DATES)} | values,
+            table, {"series_id": series_columns(table, known_ids), "date": table.pick("date", *_DATES)} | values
         )
-    sheet = _from_sheet(session, table, "stock", forecast_ids)
+    sheet = _from_sheet(session, table, "stock", known_ids)
     if sheet is None:
         raise table.lacks("stock", "`stock` or `in_stock`")
     with blame(table.label):
@@ -83,9 +74,9 @@ def stock(session: Session, table: Table, forecast_ids: list[str]) -> Mapping:
     return sheet
 
 
-def series(table: Table, spec: SeriesSource, forecast_ids: list[str]) -> Mapping:
+def series(table: Table, spec: SeriesSource, known_ids: list[list[str]]) -> Mapping:
     weight = [table.require(spec.weight, "series.weight")] if spec.weight else table.pick("weight")
-    columns = {"series_id": series_columns(table, forecast_ids), "weight": weight}
+    columns = {"series_id": series_columns(table, known_ids), "weight": weight}
     if spec.attributes is None:
         names = table.others(used(columns))
     else:

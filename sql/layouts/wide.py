@@ -33,9 +33,7 @@ def unpivot(session: Session, table: Table, value: str) -> Mapping | None:
     with blame(table.label):
         relation = session.define("layouts/unpivot", relation=table.relation, kept=kept, periods=periods)
         long = replace(table, relation=relation, types=session.types(relation))
-    return Mapping(
-        long, columns | {"horizon" if steps else "date": ["__period"], value: ["__cell"]}, sparse=True
-    )
+    return Mapping(long, columns | {"horizon" if steps else "date": ["__period"], value: ["__cell"]}, sparse=True)
 
 
 def _mappings(session: Session, table: Table) -> list[Mapping]:

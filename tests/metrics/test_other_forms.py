@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy import stats
-
 from scorecast.metrics import NegativeBinomial, Pmf, Point, Poisson, Quantiles, Samples, pinball_loss
 
 HUB_LEVELS = np.r_[0.01, 0.025, np.arange(1, 20) / 20, 0.975, 0.99]

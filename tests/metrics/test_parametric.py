@@ -6,7 +6,6 @@ import mpmath
 import numpy as np
 import pytest
 from scipy import stats
-
 from scorecast.metrics import NegativeBinomial, Point, Poisson, best_attainable
 
 

@@ -1,0 +1,40 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def _absent(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_prefect_home(tmp_path_factory):
+    """No test may reach the developer's own Prefect server."""
+    for name in [name for name in os.environ if name.startswith("PREFECT_")]:
+        del os.environ[name]
+    os.environ["PREFECT_HOME"] = str(tmp_path_factory.mktemp("prefect"))
+    os.environ["DO_NOT_TRACK"] = "1"
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(os.environ.get("SCORECAST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        _absent("the public data sets are not here; set SCORECAST_DATA to their folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = os.environ.get("SCORECAST_BROWSER") or shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        _absent("Chromium is not on PATH; install it, or set SCORECAST_BROWSER")
+    return path
