@@ -104,7 +104,3 @@ def main(scale=1.0):
     tables("slow movers", rng.uniform(0.05, 2, rows), rng, 30)
     tables("fast movers", rng.uniform(100, 700, rows // 20), rng, 1000)
     quantiles(10 * rows, rng)
-
-
-if __name__ == "__main__":
-    main()

@@ -23,7 +23,7 @@ FROM forecasts JOIN actuals USING (series_id, date) JOIN rates USING (series_id,
 
 
 def _parametric(rows, y):
-    mean, size = rows["mean"].to_numpy(), rows["size"].to_numpy()
+    mean, size = rows["mean"].to_numpy(), rows["size"].cast(pl.Float64).to_numpy()
     median, rps, log_p = np.empty((3, y.size))
     a = np.isnan(size)
     median[a], rps[a] = stats.poisson.ppf(0.5, mean[a]), sr.crps_poisson(y[a], mean[a])

@@ -1,6 +1,5 @@
 """Clocks and the table that every benchmark prints to."""
 
-import os
 import subprocess
 import sys
 import time
@@ -29,17 +28,25 @@ class Finished:
     output: str
 
 
-def run_process(command: Sequence[object], repeats: int = 1) -> Finished:
+# A child's peak memory starts at that of the process that forks it, so a small one does the forking.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+status = subprocess.run(sys.argv[1:]).returncode
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6, status)
+"""
+
+
+def run_process(command: Sequence[object], repeats: int = 1, status: int = 0) -> Finished:
     """The quickest of some runs of a whole process, with its peak resident memory."""
     runs = []
     for _ in range(repeats):
-        started = time.perf_counter()
-        with subprocess.Popen([str(part) for part in command], stdout=subprocess.PIPE, text=True) as process:
-            output = process.stdout.read()
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise SystemExit(f"failed: {command}")
-        runs.append(Finished(time.perf_counter() - started, usage.ru_maxrss / 1e6, output))
+        done = subprocess.run([sys.executable, "-c", _LAUNCHER, *map(str, command)], capture_output=True, text=True)
+        *output, measured = done.stdout.splitlines()
+        seconds, peak, ended = map(float, measured.split())
+        if ended != status:
+            raise SystemExit(f"{command} failed: {done.stderr}")
+        runs.append(Finished(seconds, peak, "\n".join(output)))
     return min(runs, key=lambda run: run.seconds)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from scipy import stats
 
-FIRST_DAY = np.datetime64("2023-01-02")
+FIRST_DAY = np.datetime64("1995-01-02")
 LEVELS = [0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95]
 
 

@@ -1,8 +1,10 @@
 """The `scorecast` command. Each command imports its libraries itself, so that `--help` is instant."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -182,3 +184,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from .terminal import show_failure
 
         return show_failure(error)
+
+
+def start() -> None:
+    """The console script: `main`, without the costs that only a longer-lived process should pay."""
+    # Imports make many objects and no garbage.
+    gc.set_threshold(200_000)
+    if sys.argv[1:2] not in (["compare"], ["report"], ["init"]):
+        sys.exit(main())
+    status = main()
+    with suppress(BrokenPipeError):
+        sys.stdout.flush()
+    # All files are closed by now, and unloading the compiler takes a tenth of a second.
+    os._exit(status)

@@ -18,7 +18,7 @@ from ..reports import wording
 from ..reports.figures import score_text, shown_metrics
 from . import exits
 
-_QUIET_UP_TO = 4
+_QUIET_UP_TO = 20
 """A log gets progress lines only for work with more steps than this."""
 
 

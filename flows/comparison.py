@@ -12,22 +12,21 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..metrics.compiled import THREADS
 from ..sql.errors import NothingToScore
 from ..sql.session import Session
 from ..sql.snapshot import Batch, Snapshot
+from ..sql.spool import Spool
 from ..sql.staging import take_snapshot
 from ..sql.survey import take_survey
-from ..sql.tally import Tally
+from ..sql.tally import SCHEMAS, Tally
 from .progress import announce
 from .reduction import Reduction
 from .result import Result
 from .scoring import score_rows
 from .settings import Settings, home_of, read_values, settings_from
 from .summary import summarise
+from .workers import scoring_pool
 
-CHUNKS_AT_ONCE = min(THREADS, 4)
-"""Kernels use every core within a chunk, so more chunks would cost memory and gain little."""
 _SHARED_BY_SOURCES = ("date_order", "decimal", "encoding")
 
 
@@ -65,7 +64,7 @@ def compare(
 
 
 def compare_with(settings: Settings) -> Result:
-    with tempfile.TemporaryDirectory(prefix="scorecast-", ignore_cleanup_errors=True) as folder:
+    with tempfile.TemporaryDirectory(prefix="scorecast-", ignore_cleanup_errors=True) as folder, scoring_pool() as pool:
         scratch = Path(folder)
         announce("Reading")
         with closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session:
@@ -73,26 +72,25 @@ def compare_with(settings: Settings) -> Result:
             if survey.slots.reason.all():
                 raise NothingToScore(survey.why_nothing_is_due())
             snapshot = take_snapshot(session, survey, survey.parts, scratch)
+
+        spools = {name: Spool(scratch / name, schema) for name, schema in SCHEMAS.items()}
+        chunks = [(batch, chunk) for batch in snapshot.batches for chunk in batch.chunks]
+        announce("Scoring", 0, len(chunks))
+        for done, sums in enumerate(pool.map(lambda chunk: _sums(snapshot, *chunk), chunks), 1):
+            for name, table in sums.items():
+                spools[name].append(table)
+            announce("Scoring", done, len(chunks))
+
+        announce("Summarising")
         with closing(Session(scratch, settings.memory_limit)) as session:
-            tally = Tally.empty(session, snapshot.series, *map(int, survey.slots.period[[0, -1]]))
-            chunks = [(batch, chunk) for batch in snapshot.batches for chunk in batch.chunks]
-            pool = ThreadPoolExecutor(CHUNKS_AT_ONCE)
-            try:
-                announce("Scoring", 0, len(chunks))
-                for done, sums in enumerate(pool.map(partial(_sums, snapshot), *zip(*chunks, strict=True)), 1):
-                    tally.add(sums)
-                    announce("Scoring", done, len(chunks))
-            finally:
-                pool.shutdown(cancel_futures=True)
-            announce("Summarising")
             window = settings.report.window
             return summarise(
-                tally,
+                Tally.of_spools(session, spools, snapshot.series, *map(int, survey.slots.period[[0, -1]])),
                 survey.rules,
                 settings,
                 notes=survey.notes,
                 fingerprints=(part.fingerprint for part in survey.parts),
-                read_traces=partial(_traces, snapshot),
+                read_traces=partial(_traces, snapshot, pool),
                 window=window if isinstance(window, int) else survey.rules.calendar.window,
             )
 
@@ -102,7 +100,7 @@ def _sums(snapshot: Snapshot, batch: Batch, chunk: int) -> dict[str, pa.Table]:
     return reduction.sums(batch, chunk == batch.chunks.start) | {"series": reduction.series()}
 
 
-def _traces(snapshot: Snapshot, wanted: pa.Table) -> pa.Table:
+def _traces(snapshot: Snapshot, pool: ThreadPoolExecutor, wanted: pa.Table) -> pa.Table:
     """No score is kept, so the few that the page draws are worked out again."""
     codec, periods = snapshot.codec, snapshot.slots.period
     series = pc.index_in(wanted["series_id"], snapshot.series["series_id"]).to_numpy()
@@ -121,8 +119,7 @@ def _traces(snapshot: Snapshot, wanted: pa.Table) -> pa.Table:
             keep[near[(own == span[0]) & (model == span[1]) & (period >= span[2]) & (period <= span[3])]] = True
         return rows.filter(keep)
 
-    with ThreadPoolExecutor(CHUNKS_AT_ONCE) as pool:
-        rows = pa.concat_tables(pool.map(pick, range(len(snapshot.pieces))))
+    rows = pa.concat_tables(pool.map(pick, range(len(snapshot.pieces))))
     scores = Reduction(snapshot, score_rows(snapshot, rows, with_band=True)).rows(periods[0], periods[-1])
     return (
         scores.select(["model", "series_id", "period", "horizon", "actual", "median", "low", "high"])

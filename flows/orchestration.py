@@ -20,12 +20,12 @@ from prefect.utilities.annotations import quote
 from ..reports import leaderboard_markdown
 from ..sql.errors import InputError
 from ..sql.store import StoredPart
-from .comparison import CHUNKS_AT_ONCE
 from .pipeline import Outcome, Pipeline, Plan, Request, plan_scoring, score_batch
 from .prefect_server import shared_connection
 from .publishing import Published
 from .settings import Settings, load_settings
 from .stored_reports import Every, Holdings, Window, publish_from
+from .workers import CHUNKS_AT_ONCE
 
 GATE_FAILED = "scorecast.gate.failed"
 

@@ -1,7 +1,7 @@
 """Keeps the store in step with the sources, and reports from it. Each step is a plain function."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import as_completed
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,13 +17,13 @@ from ..sql.snapshot import Snapshot
 from ..sql.staging import take_snapshot
 from ..sql.store import Store, StoredPart
 from ..sql.survey import take_survey
-from .comparison import CHUNKS_AT_ONCE
 from .progress import announce
 from .publishing import Published
 from .reduction import Reduction
 from .scoring import score_rows
 from .settings import Settings
 from .stored_reports import Every, Holdings, Window, publish_from, store_of
+from .workers import scoring_pool
 
 
 @dataclass(frozen=True)
@@ -110,12 +110,9 @@ class Pipeline:
         return plan_scoring(self.settings, request, scratch)
 
     def score(self, scratch: Path, batches: int) -> Iterator[list[StoredPart]]:
-        pool = ThreadPoolExecutor(CHUNKS_AT_ONCE)
-        try:
+        with scoring_pool() as pool:
             futures = [pool.submit(score_batch, scratch, index, self.store.folder) for index in range(batches)]
             yield from (future.result() for future in as_completed(futures))
-        finally:
-            pool.shutdown(cancel_futures=True)
 
     def publish(self, holdings: Holdings, window: Window, scratch: Path) -> Published:
         return publish_from(self.settings, holdings, window, scratch)

@@ -20,7 +20,7 @@ _VALUES_WORTH_A_THREAD = 1 << 15
 
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk, and run without the GIL."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True)(function))
 
 
 def over_rows(work: Callable[..., object], rows: int, *arguments: object, width: int = 1) -> None:

@@ -67,29 +67,23 @@ def pit_sums(cell: Ints, cells: int, scores: Floats) -> dict[str, Floats]:
 def number_groups(labels: Ints, patterns: Ints) -> tuple[Ints, Ints]:
     """Number the distinct pairs in order of appearance. Returns each row's number and each first row."""
     numbers, firsts = np.empty(labels.size, np.int64), np.empty(labels.size, np.int64)
-    table, count = np.full(1024, -1), 0
+    mask = 1023
+    while mask < 2 * labels.size:
+        mask = 2 * mask + 1
+    table, count = np.zeros(mask + 1, np.int32), 0
     for row in range(labels.size):
-        if 2 * count >= table.size:
-            table = np.full(4 * table.size, -1)
-            for number in range(count):
-                table[_place(table, firsts, labels, patterns, firsts[number])] = number
-        place = _place(table, firsts, labels, patterns, row)
-        if table[place] < 0:
-            table[place], firsts[count] = count, row
+        label, pattern = labels[row], patterns[row]
+        place = (((label ^ pattern) * 0x2545F4914F6CDD1D) >> 32) & mask
+        while table[place] and (
+            labels[firsts[table[place] - 1]] != label or patterns[firsts[table[place] - 1]] != pattern
+        ):
+            place = (place + 1) & mask
+        if not table[place]:
+            firsts[count] = row
             count += 1
-        numbers[row] = table[place]
+            table[place] = count
+        numbers[row] = table[place] - 1
     return numbers, firsts[:count].copy()
-
-
-@kernel
-def _place(table: Ints, firsts: Ints, labels: Ints, patterns: Ints, row: int) -> int:
-    place: int = (((labels[row] ^ patterns[row]) * 0x2545F4914F6CDD1D) >> 32) & (table.size - 1)
-    while table[place] >= 0:
-        other = firsts[table[place]]
-        if labels[other] == labels[row] and patterns[other] == patterns[row]:
-            break
-        place = (place + 1) & (table.size - 1)
-    return place
 
 
 @kernel

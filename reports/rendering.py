@@ -17,6 +17,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=jinja2.FileSystemBytecodeCache(),
     )
     environment.filters.update(amount=figures.amount, share=figures.share, units=figures.units)
     return environment

@@ -38,6 +38,7 @@ def _templates() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         finalize=identifier,
         auto_reload=False,
+        bytecode_cache=jinja2.FileSystemBytecodeCache(),
     )
     environment.filters["bound"] = _bound
     return environment
@@ -90,7 +91,8 @@ class Session:
         self.connection.execute(f"SET VARIABLE {name} = ?", [value])
         return Sql(f"getvariable('{name}')")
 
-    def register(self, table: pa.Table | pa.RecordBatchReader, name: str | None = None) -> str:
+    def register(self, table: object, name: str | None = None) -> str:
+        """Name anything that gives an Arrow stream."""
         name = name or self.new_name("arrow")
         self.connection.register(name, table)
         return name

@@ -11,6 +11,7 @@ from ..metrics.catalog import INTERVALS
 from ..metrics.compiled import Ints
 from ..metrics.sums import PIT_SUMS, SCORE_SUMS
 from .session import Row, Session
+from .spool import Spool
 
 BASELINE = ""
 """The `model` of the built-in baseline, and of counts that belong to no model. No user's is empty."""
@@ -31,7 +32,7 @@ SUMS = {"totals": _TOTAL_SUMS, "slices": _SLICE_SUMS}
 
 
 def _schema(integers: Sequence[str], texts: Sequence[str], numbers: Sequence[str]) -> pa.Schema:
-    kinds = ((integers, pa.int64()), (texts, pa.string()), (numbers, pa.float64()))
+    kinds = ((integers, pa.int64()), (texts, pa.dictionary(pa.int32(), pa.string())), (numbers, pa.float64()))
     return pa.schema([(name, kind) for names, kind in kinds for name in names])
 
 
@@ -74,21 +75,15 @@ class Tally:
     last: int
 
     @classmethod
-    def empty(cls, session: Session, series: pa.Table, first: int, last: int) -> "Tally":
-        """Tables to `add` to. `series` holds the ids and any weights, by code."""
-        relations = {
-            name: session.define("select", stored=True, relation=session.register(schema.empty_table()), where=None)
-            for name, schema in SCHEMAS.items()
-        }
+    def of_spools(cls, session: Session, spools: dict[str, Spool], series: pa.Table, first: int, last: int) -> "Tally":
+        """`spools` holds each table of SCHEMAS, and `series` the ids and any weights, by code."""
+        relations = {name: session.register(spool) for name, spool in spools.items()}
         names = session.register(series.append_column("series", pa.array(np.arange(len(series)))))
+        session.run("keep_join_order")
         relations["by_series"] = session.define(
             "tally/named_series", sums=relations["series"], names=names, columns=series.column_names
         )
         return cls(session, relations, first, last)
-
-    def add(self, sums: dict[str, pa.Table]) -> None:
-        for name, table in sums.items():
-            self.session.run("tally/add", table=self.relations[name], rows=self.session.register(table, "added"))
 
     def between(self, first: int, last: int) -> "Tally":
         return replace(self, first=first, last=last)

@@ -10,6 +10,15 @@ WITH given AS (
     JOIN {{ codes }} AS codes ON source.series_id = codes.series_id
     {% endfor %}
 ), by_date AS (
+    {% if not merges %}
+    SELECT
+        * REPLACE (if(actual < 0, 0, actual) AS actual),
+        actual IS NULL AS empty,
+        false AS repeated,
+        false AS conflict,
+        {% if "in_stock" in columns %}in_stock AS ever_in_stock,{% endif %}
+    FROM given
+    {% else %}
     SELECT
         series, period, {% if adds_up %}date,{% endif %}
         {% if lines %}
@@ -26,11 +35,12 @@ WITH given AS (
             OR coalesce(min({{ name }}) < max({{ name }}), false)
             {% endfor %} AS conflict,
         {% endif %}
-        {% if "stock" in columns %}min(if(isnan(stock), NULL, stock)) AS stock,{% endif %}
+        {% if "stock" in columns %}min(stock) AS stock,{% endif %}
         {% if "in_stock" in columns %}bool_and(in_stock) AS in_stock, bool_or(in_stock) AS ever_in_stock,{% endif %}
         {% for name in slices %}max({{ name }}) AS {{ name }}, {% endfor %}
     FROM given
     GROUP BY ALL
+    {% endif %}
 ), by_period AS (
     {% if adds_up %}
     SELECT

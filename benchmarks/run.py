@@ -1,0 +1,25 @@
+"""Runs the benchmarks and prints Markdown tables: uv run --group bench benchmarks/run.py [GROUP ...]"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import comparing
+import kernels
+import storing
+
+GROUPS = {
+    "kernels": lambda folder, scale: kernels.main(scale),
+    "compare": comparing.headline,
+    "variety": comparing.variety,
+    "store": storing.main,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(GROUPS)}; by default all")
+    parser.add_argument("--scale", type=float, default=1.0, help="multiplies the number of rows")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for group in arguments.groups or GROUPS:
+            GROUPS[group](Path(scratch), arguments.scale)
