@@ -10,10 +10,9 @@ import duckdb
 import kernels
 import numpy as np
 import peer_script
+from scorecast.flows import compare
 from timing import SCORECAST, best_seconds, check_same, heading, row, run_process
 from workloads import Workload, export, write_database
-
-from scorecast.flows import compare
 
 _LIBRARIES = "cyclopts, duckdb, jinja2, numba, numpy, pyarrow.compute, pydantic, rich.console, scipy.special"
 

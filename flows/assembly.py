@@ -70,7 +70,7 @@ class Assembly:
         self._order = order
         key = key[order]
         self._first = np.flatnonzero(starts_of_runs(key))
-        self._stop = np.append(self._first[1:], order.size)
+        self._stop = np.append(self._first, order.size)[1:]
         self.key: Ints = key[self._first]
         self.head: Ints = order[self._first]
         """Each forecast's first row."""

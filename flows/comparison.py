@@ -25,7 +25,7 @@ from .result import Result
 from .scoring import score_rows
 from .settings import Settings, home_of, read_values, settings_from
 from .summary import summarise
-from .workers import scoring_pool
+from .workers import scoring_pool, start_kernels
 
 _SHARED_BY_SOURCES = ("date_order", "decimal", "encoding")
 
@@ -64,6 +64,7 @@ def compare(
 
 
 def compare_with(settings: Settings) -> Result:
+    start_kernels()
     with tempfile.TemporaryDirectory(prefix="scorecast-", ignore_cleanup_errors=True) as folder, scoring_pool() as pool:
         scratch = Path(folder)
         announce("Reading")
@@ -71,7 +72,7 @@ def compare_with(settings: Settings) -> Result:
             survey = take_survey(session, settings)
             if survey.slots.reason.all():
                 raise NothingToScore(survey.why_nothing_is_due())
-            snapshot = take_snapshot(session, survey, survey.parts, scratch)
+            snapshot = take_snapshot(session, survey, survey.parts, scratch, together=len(survey.parts))
 
         spools = {name: Spool(scratch / name, schema) for name, schema in SCHEMAS.items()}
         chunks = [(batch, chunk) for batch in snapshot.batches for chunk in batch.chunks]
@@ -103,11 +104,13 @@ def _sums(snapshot: Snapshot, batch: Batch, chunk: int) -> dict[str, pa.Table]:
 def _traces(snapshot: Snapshot, pool: ThreadPoolExecutor, wanted: pa.Table) -> pa.Table:
     """No score is kept, so the few that the page draws are worked out again."""
     codec, periods = snapshot.codec, snapshot.slots.period
-    series = pc.index_in(wanted["series_id"], snapshot.series["series_id"]).to_numpy()
-    models = [snapshot.models.index(model) for model in wanted["model"].to_pylist()]
-    spans = list(zip(series, models, wanted["first"].to_numpy(), wanted["last"].to_numpy(), strict=True))
-    is_wanted = np.zeros(len(snapshot.series), np.bool_)
-    is_wanted[series] = True
+    ids = snapshot.series["series_id"]
+    is_wanted = pc.is_in(ids, wanted["series_id"]).to_numpy()
+    codes = dict(zip(ids.filter(is_wanted).to_pylist(), np.flatnonzero(is_wanted).tolist(), strict=True))
+    spans = [
+        (codes[span["series_id"]], snapshot.models.index(span["model"]), span["first"], span["last"])
+        for span in wanted.to_pylist()
+    ]
 
     def pick(chunk: int) -> pa.Table:
         rows = snapshot.rows(chunk)
@@ -121,8 +124,4 @@ def _traces(snapshot: Snapshot, pool: ThreadPoolExecutor, wanted: pa.Table) -> p
 
     rows = pa.concat_tables(pool.map(pick, range(len(snapshot.pieces))))
     scores = Reduction(snapshot, score_rows(snapshot, rows, with_band=True)).rows(periods[0], periods[-1])
-    return (
-        scores.select(["model", "series_id", "period", "horizon", "actual", "median", "low", "high"])
-        if len(scores)
-        else scores
-    )
+    return scores.select(["model", "series_id", "period", "horizon", "actual", "median", "low", "high"])

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from concurrent.futures import as_completed
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import Self
 
@@ -23,7 +24,10 @@ from .reduction import Reduction
 from .scoring import score_rows
 from .settings import Settings
 from .stored_reports import Every, Holdings, Window, publish_from, store_of
-from .workers import scoring_pool
+from .workers import scoring_pool, start_kernels
+
+DATES_IN_TASK = 7
+"""Where they are large. A task is the unit of retrying and resuming."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,7 @@ def plan_scoring(settings: Settings, request: Request, scratch: Path) -> Plan:
                 reused.append(old)
             else:
                 stale.append(part)
-        batches = len(take_snapshot(session, survey, stale, scratch).batches) if stale else 0
+        batches = len(take_snapshot(session, survey, stale, scratch, DATES_IN_TASK).batches) if stale else 0
         why = survey.why_nothing_is_due() if survey.slots.reason.all() else "No forecast in these dates has an actual."
         return Plan(survey.rules, survey.notes, reused, list(stored), batches, why)
 
@@ -95,7 +99,8 @@ def score_batch(scratch: Path, index: int, store_folder: Path) -> list[StoredPar
             reduction = Reduction(snapshot, score_rows(snapshot, snapshot.rows(chunk), with_band=True))
             writer.add_sums(reduction.sums(batch, chunk == batch.chunks.start))
             for part in batch.parts:
-                writer.add_scores(part, reduction.rows(part.key * length, (part.key + 1) * length - 1))
+                rows = reduction.rows(part.key * length, (part.key + 1) * length - 1)
+                writer.add_scores(part, rows, last=chunk == batch.chunks[-1])
         return writer.finish()
 
 
@@ -118,35 +123,47 @@ class Pipeline:
         return publish_from(self.settings, holdings, window, scratch)
 
     def execute(self, request: Request) -> Outcome:
+        start_kernels()
         with self.store.lease(60 * self.settings.keep_superseded_minutes) as scratch:
-            announce("Reading")
             try:
-                plan = self.plan(request, scratch)
+                return self._execute(request, scratch)
             except NothingToScore as nothing:
                 return Outcome(None, f"Nothing to score yet. {nothing}")
-            scored: list[StoredPart] = []
-            announce("Scoring", 0, plan.batches)
-            # Each batch is committed as it ends, so an interrupted backfill resumes where it stopped.
-            for done, parts in enumerate(self.score(scratch, plan.batches), 1):
-                self.store.commit(plan.rules, plan.notes, parts)
-                scored += parts
-                announce("Scoring", done, plan.batches)
-            self.store.commit(plan.rules, plan.notes, dropped=plan.dropped)
 
-            # The report rests on this run's own parts, whatever another run commits meanwhile.
-            holdings = Holdings(plan.rules, plan.notes, plan.reused + scored)
-            counts = len(scored), len(plan.reused), len(plan.dropped)
-            if holdings.newest is None:
-                return Outcome(None, f"Nothing to score yet. {plan.nothing_due}", *counts)
-            windows = holdings.past_windows(self.settings, request.every) if request.every else []
-            skipped = ""
-            for done, window in enumerate(windows):
-                announce("Publishing past reports", done, len(windows))
-                try:
-                    self.publish(holdings, window, scratch)
-                except InputError as error:
-                    skipped += f"\nNo report up to {window.end}: {error}"
-            announce("Publishing")
-            published = self.publish(holdings, request.window, scratch)
-        message = f"Scored {sum(part.forecasts for part in scored):,} forecasts. Target dates: {counts[0]:,} scored"
-        return Outcome(published, f"{message}, {counts[1]:,} reused, {counts[2]:,} removed.{skipped}", *counts)
+    def _execute(self, request: Request, scratch: Path) -> Outcome:
+        announce("Reading")
+        plan = self.plan(request, scratch)
+        scored: list[StoredPart] = []
+        announce("Scoring", 0, plan.batches)
+        # Each batch is committed as it ends, so an interrupted backfill resumes where it stopped.
+        for done, parts in enumerate(self.score(scratch, plan.batches), 1):
+            self.store.commit(plan.rules, plan.notes, parts)
+            scored += parts
+            announce("Scoring", done, plan.batches)
+        self.store.commit(plan.rules, plan.notes, dropped=plan.dropped)
+        counts = len(scored), len(plan.reused), len(plan.dropped)
+        lines = [
+            f"Scored {sum(part.forecasts for part in scored):,} forecasts. "
+            + "Target dates: {:,} scored, {:,} reused, {:,} removed.".format(*counts)
+        ]
+
+        # The report rests on this run's own parts, whatever another run commits meanwhile.
+        holdings = Holdings(plan.rules, plan.notes, plan.reused + scored)
+        if not holdings.parts:
+            raise NothingToScore(plan.nothing_due)
+        windows = holdings.past_windows(request.every) if request.every else []
+        for done, window in enumerate(windows):
+            announce("Publishing past reports", done, len(windows))
+            try:
+                self.publish(holdings, window, scratch)
+            except InputError as error:
+                lines.append(f"No report up to {window.end}: {error}")
+        announce("Publishing")
+        published = self.publish(holdings, request.window, scratch)
+        if blank := len(
+            list(takewhile(lambda part: not part.forecasts, sorted(holdings.parts, key=lambda part: -part.key)))
+        ):
+            lines.append(
+                f"No forecast could be scored on the newest {blank:,} of these dates, so the report ends earlier."
+            )
+        return Outcome(published, "\n".join(lines), *counts)

@@ -1,5 +1,6 @@
 """Scores some rows of a snapshot: finds each actual and segment, and runs each form's kernel."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -10,10 +11,9 @@ from numpy.typing import NDArray
 
 from ..metrics import Forecast, NegativeBinomial, Quantiles, Scores, pinball_loss
 from ..metrics.catalog import INTERVALS
-from ..metrics.compiled import Flags, Floats, Ints, flat
+from ..metrics.compiled import Flags, Floats, Ints
 from ..metrics.forecast import SCORE_FIELDS
 from ..metrics.history import History
-from ..metrics.pinball import weighted_interval_score
 from ..sql.rules import Rules
 from ..sql.snapshot import Snapshot, State
 from ..sql.tally import BASELINE, pattern_bits
@@ -103,7 +103,7 @@ def score_rows(snapshot: Snapshot, rows: pa.Table, with_band: bool) -> Scored:
     firsts = np.flatnonzero(opens)
     results = Results(case, cases.actual[case], np.empty((SCORE_FIELDS, case.size)))
     for forecasts, forecast in built:
-        _score_form(results, forecasts, forecast, cases, rules, with_band)
+        _score_form(results, forecasts, forecast, cases, rules, [rules.service_level, *BAND * with_band])
 
     rate, baseline = _look_back(snapshot, history, cases)
     if np.isnan(rate).any():
@@ -167,28 +167,28 @@ def _counts(
 
 
 def _score_form(
-    results: Results, forecasts: Ints, forecast: Forecast, cases: Cases, rules: Rules, with_band: bool
+    results: Results, forecasts: Ints, forecast: Forecast, cases: Cases, rules: Rules, levels: Sequence[float] = ()
 ) -> None:
+    """`levels` is empty, or the service level, or that and the BAND."""
     rows = slice(None) if forecasts.size == results.case.size else forecasts
     actual = results.actual[rows]
     stock = cases.stock[results.case[rows]] if rules.stock == "stock" else np.array(np.inf)
     scores = forecast.score(actual, stock)
     for index, score in enumerate(fields(Scores)):
         results.scores[index, rows] = getattr(scores, score.name)
+    if rules.levels:
+        results.put(rows, "wis", forecast.wis(actual, rules.levels, stock))
+    if not levels:
+        return
 
-    levels = [*rules.levels, rules.service_level, *(BAND if with_band else ())]
-    values, cdf = forecast.quantile_and_cdf(levels, stock)
-    shared = len(rules.levels)
-    if shared:
-        wis = weighted_interval_score(flat(rules.levels), values[:, :shared], flat(actual), flat(stock))
-        results.put(rows, "wis", wis)
-    if with_band:
-        results.put(rows, "low", values[:, -2])
-        results.put(rows, "high", values[:, -1])
+    rising = sorted(set(levels))
+    values, cdf = (dict(zip(rising, each.T, strict=True)) for each in forecast.quantile_and_cdf(rising, stock))
+    for name, level in zip(("low", "high"), levels[1:], strict=False):
+        results.put(rows, name, values[level])
     if not isinstance(forecast, Quantiles) or forecast.has(rules.service_level):
-        order = values[:, shared]
+        order = values[rules.service_level]
         results.put(rows, "covered", actual <= order)
-        results.put(rows, "expected_cover", cdf[:, shared])
+        results.put(rows, "expected_cover", cdf[rules.service_level])
         results.put(rows, "pinball", pinball_loss(rules.service_level, order, actual))
     for percent in INTERVALS:
         ends = [(100 - percent) / 200, (100 + percent) / 200]
@@ -216,7 +216,7 @@ def _look_back(snapshot: Snapshot, history: History, cases: Cases) -> tuple[Floa
     baseline = Results(fitted, cases.actual[fitted], np.empty((SCORE_FIELDS, fitted.size)))
     if fitted.size:
         forecast = NegativeBinomial(seen.baseline_mean[fitted], seen.baseline_size[fitted])
-        _score_form(baseline, np.arange(fitted.size), forecast, cases, rules, with_band=False)
+        _score_form(baseline, np.arange(fitted.size), forecast, cases, rules)
     return seen.rate, baseline
 
 

@@ -82,7 +82,7 @@ class Settings(Inputs):
         return self
 
 
-_SECTIONS: dict[str, type[Section]] = {
+SECTIONS: dict[str, type[Section]] = {
     "": Settings,
     "forecasts": ForecastSource,
     "actuals": ActualsSource,
@@ -97,14 +97,14 @@ _SECTIONS: dict[str, type[Section]] = {
 
 def home_of(key: str) -> str | None:
     """The first section that takes a key; the empty text is the top level."""
-    return next((name for name, section in _SECTIONS.items() if key in section.model_fields), None)
+    return next((name for name, section in SECTIONS.items() if key in section.model_fields), None)
 
 
 def _explain_unknown(section: str, key: str) -> str:
     home = home_of(key)
     if home is not None:
         return f"belongs in [{home}]" if home else "belongs at the top, before any [section]"
-    close = difflib.get_close_matches(key, _SECTIONS[section].model_fields, 1)
+    close = difflib.get_close_matches(key, SECTIONS[section].model_fields, 1)
     return "is not a setting" + (f"; did you mean {close[0]}?" if close else "")
 
 

@@ -64,10 +64,10 @@ class Holdings:
         parts = [part for part in self.parts if first // length <= part.key <= last // length]
         return Holdings(self.rules, self.notes, sorted(parts, key=lambda part: part.key))
 
-    def past_windows(self, settings: Settings, every: Every) -> list[Window]:
+    def past_windows(self, every: Every) -> list[Window]:
         """A window that ends with the last scored period of each day, week or month but the newest."""
         calendar = self.rules.calendar
-        periods = np.array(sorted(part.newest for part in self.parts if part.newest is not None))
+        periods = np.array(sorted(part.newest for part in self.parts if part.newest is not None), np.int64)
         stamps = calendar.stamp(periods)
         groups = Calendar(every, _MONDAY).index(stamps) if calendar.has_dates else periods
         return [Window(end=end) for end in calendar.values(stamps[:-1][np.diff(groups) > 0]).to_pylist()]
@@ -82,10 +82,11 @@ def summarise_stored(
 ) -> Result:
     store, rules, usual = store_of(settings), holdings.rules, settings.report.window
     first, last = window.periods(rules.calendar)
-    newest = holdings.between(first, last).newest
-    if newest is None:
+    inside = holdings.between(first, last)
+    if not inside.parts:
         raise NothingToScore("The store holds no scores for these dates. Run `scorecast run` or `backfill` first.")
-    last = min(last, newest)
+    # Where nothing was scored, the counts still tell why.
+    last = min(last, inside.parts[-1].key * rules.calendar.part_length if inside.newest is None else inside.newest)
     length = usual if isinstance(usual, int) else rules.calendar.window
     if window.start is not None:
         length = last - first + 1

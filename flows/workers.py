@@ -1,5 +1,6 @@
 """The threads that score chunks."""
 
+import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -11,12 +12,16 @@ CHUNKS_AT_ONCE = min(THREADS, 4)
 """Kernels use every core within a chunk, so more chunks would cost memory and gain little."""
 
 
+def start_kernels() -> None:
+    """numba takes a third of a second to start, which it can spend while DuckDB reads."""
+    threading.Thread(target=Poisson(1).score, args=[1]).start()
+
+
 @contextmanager
 def scoring_pool() -> Iterator[ThreadPoolExecutor]:
-    """A pool that drops its queue on a failure. numba starts up in it while DuckDB reads."""
+    """A pool that drops its queue on a failure."""
     pool = ThreadPoolExecutor(CHUNKS_AT_ONCE)
     try:
-        pool.submit(Poisson(1).score, 1)
         yield pool
     finally:
         pool.shutdown(cancel_futures=True)

@@ -105,7 +105,8 @@ def _capped(mean: float, size: float, zero_prob: float, actual: float, stock: fl
     _, above, log_p, _ = tails(whole, mean, size)
     mass = math.exp(log_p)
     lost = (mean - stock) * above + excess_moment(whole, mean, size) * mass
-    if stock <= mean:
+    # The shorter of the two walks: a small size has a very long tail.
+    if stock <= mean * (1 + 5 / size):
         rps = _rps_up_to(mean, size, zero_prob, actual, stock)
     elif above > 1e-12 * min(mean, 1.0):
         rps -= _rps_beyond(mean, size, stock, weight * above, weight * mass)

@@ -24,6 +24,7 @@ EXCLUSIONS = {
 }
 _NOTES = {
     "left_out": "{what} rows left out",
+    "lookalike_models": "models whose names differ only in spelling, scored apart: {what}",
     "series_without_actuals": "series with no actuals at all",
     "negative_mean": "negative forecasts, read as 0",
     "negative_actual": "negative actuals, read as 0",
@@ -168,6 +169,7 @@ def warnings(summary: Record) -> list[str]:
     kinds = [*_WORRYING, "invalid", "duplicate"]
     kinds += [kind for kind in ("no_actual", "not_shared", "no_trading") if totals[kind] > _MUCH * read]
     found = [describe_note({"kind": kind, "n": totals[kind]}) for kind in kinds if totals[kind]]
+    found += [describe_note(note) for note in summary["notes"] if note["kind"] == "lookalike_models"]
     compared = {row["model"] for row in summary["scores"]}
     if apart := [row["model"] for row in summary["rows"] if row["model"] not in compared]:
         found.append(f"Too few forecasts to be ranked: {names(apart)}.")

@@ -11,6 +11,9 @@ from .periods import DAY, FINE_TO_COARSE, HOUR, WEEKDAYS, Calendar, day_of_month
 from .readers import Relation
 from .specs import Evaluation, Grain
 
+_SPREADSHEET_DAYS = range(36_526, 54_789)
+"""The years 2000 to 2049."""
+
 
 @dataclass(frozen=True)
 class Dates:
@@ -57,6 +60,8 @@ def infer_calendar(dates: Dates, origins: Dates, actuals: Dates, rules: Evaluati
     if rules.period and dates.are_integers != (rules.period == "integer"):
         raise InputError(f"period = {rules.period!r} does not fit the `date` column of {dates.relation.label}.")
     if dates.are_integers:
+        if not rules.period:
+            _refuse_coded_dates(dates, np.concatenate([side.stamps for side in (dates, origins, actuals)]))
         return Calendar("integer")
 
     stamps = dates.stamps
@@ -71,6 +76,21 @@ def infer_calendar(dates: Dates, origins: Dates, actuals: Dates, rules: Evaluati
             "Periods are hours, days, weeks, months or integers, each with one date."
         )
     return calendar
+
+
+def _refuse_coded_dates(dates: Dates, periods: Ints) -> None:
+    years, within = np.divmod(periods, 100)
+    looks = {
+        "a year with its month or week": ((years > 1900) & (years < 2200) & (within >= 1) & (within <= 53)).all()
+        and np.ptp(years),
+        "a spreadsheet's day numbers": np.isin(periods, _SPREADSHEET_DAYS).all(),
+    }
+    for kind, alike in looks.items():
+        if alike:
+            raise InputError(
+                f"{dates.relation.label}: periods such as {periods[0]} look like {kind}. Write them as in "
+                '2025-01-31, 2025-01 or 2025-W01. If they do count on by one, set period = "integer" in [evaluation].'
+            )
 
 
 def _forecast_grain(dates: Dates, origins: Dates, actuals: Dates, rules: Evaluation, lines: bool) -> Grain:

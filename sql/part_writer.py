@@ -2,6 +2,7 @@
 
 import secrets
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -26,6 +27,7 @@ class PartWriter:
         self._written: list[Path] = []
         self._scores: dict[int, list[str]] = defaultdict(list)
         self._forecasts: dict[int, int] = defaultdict(int)
+        self._open: dict[int, pq.ParquetWriter] = {}
         self._newest: dict[int, int] = {}
         self._sums: list[dict[str, pa.Table]] = []
 
@@ -36,32 +38,40 @@ class PartWriter:
 
     def __exit__(self, kind: type[BaseException] | None, error: object, trace: TracebackType | None) -> None:
         # After a failure, perhaps for lack of room, give the room back.
+        for writer in self._open.values():
+            with suppress(OSError):
+                writer.close()
         for path in self._written if kind else ():
             path.unlink(missing_ok=True)
 
-    def _write(self, file: str, table: pa.Table, **options: object) -> None:
+    def _new_file(self, file: str) -> Path:
         self._written.append(self._folder / file)
-        pq.write_table(table, self._written[-1], store_schema=False, **options)
+        return self._written[-1]
 
-    def add_scores(self, part: Part, rows: pa.Table) -> None:
-        if not len(rows):
-            return
+    def add_scores(self, part: Part, rows: pa.Table, last: bool) -> None:
+        if len(rows):
+            if part.key not in self._open:
+                self._open[part.key] = self._start_scores(part, rows.schema)
+            self._open[part.key].write_table(rows)
+            self._forecasts[part.key] += len(rows)
+            newest = rows["period"][-1].as_py()
+            self._newest[part.key] = max(newest, self._newest.get(part.key, newest))
+        if last and part.key in self._open:
+            self._open.pop(part.key).close()
+
+    def _start_scores(self, part: Part, schema: pa.Schema) -> pq.ParquetWriter:
         calendar = self._rules.calendar
         date = str(calendar.name(part.key * calendar.part_length) or 0).partition("T")[0]
-        file = f"scores/{date}_{self._stem}-{len(self._scores[part.key])}.parquet"
-        repeated = [name for name in rows.column_names if name not in _RARELY_REPEATED]
-        self._write(
-            file,
-            rows,
+        self._scores[part.key].append(f"scores/{date}_{self._stem}.parquet")
+        repeated = [name for name in schema.names if name not in _RARELY_REPEATED]
+        return pq.ParquetWriter(
+            self._new_file(self._scores[part.key][-1]),
+            schema,
             use_dictionary=repeated,
-            compression={name: "zstd" if name in repeated else "none" for name in rows.column_names},
+            compression={name: "snappy" if name in repeated else "none" for name in schema.names},
             write_statistics=["date", "period"],
-            row_group_size=1 << 18,
+            store_schema=False,
         )
-        self._scores[part.key].append(file)
-        self._forecasts[part.key] += len(rows)
-        newest = rows["period"][-1].as_py()
-        self._newest[part.key] = max(newest, self._newest.get(part.key, newest))
 
     def add_sums(self, sums: dict[str, pa.Table]) -> None:
         self._sums.append(sums)
@@ -72,7 +82,8 @@ class PartWriter:
         for name in STORED_SUMS:
             table = pa.concat_tables(sums[name] for sums in self._sums)
             owner = np.searchsorted(keys, table["period"].to_numpy() // self._rules.calendar.part_length)
-            self._write(sums_file(self._stem, name), table.append_column("part", [ids[owner]]), compression="zstd")
+            path = self._new_file(sums_file(self._stem, name))
+            pq.write_table(table.append_column("part", [ids[owner]]), path, compression="zstd", store_schema=False)
         for path in (*self._written, self._folder / "scores", self._folder / "sums"):
             flush(path)
         rules = self._rules.digest

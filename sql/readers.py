@@ -14,7 +14,7 @@ from .periods import grain_of, stamps_of
 from .session import Session, blame
 from .sources import Sources
 from .specs import OUTCOMES, Inputs, Source
-from .tables import Table
+from .tables import Table, plain
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ class Reading:
     id_columns: list[list[str]] = field(default_factory=list)
     """The forecasts' and the actuals' own id columns, by which later tables may name their series."""
     target: str | None = None
+    dated_by_end: bool = False
     notes: list[Note] = field(default_factory=list)
 
 
@@ -61,7 +62,7 @@ def read(session: Session, inputs: Inputs) -> Reading:
         reading.stock = _outcomes(session, _combine(session, mappings))
     if inputs.series:
         tables = reading.sources.open(_beside(inputs.series, inputs), "series")
-        mappings = [outcomes.series(table, inputs.series, reading.id_columns) for table in tables]
+        mappings = [outcomes.series(session, table, inputs.series, reading.id_columns) for table in tables]
         reading.series = _combine(session, mappings)
     found = [*reading.forecasts.slices, *reading.actuals.slices, *(reading.series.slices if reading.series else [])]
     if absent := [name for name in inputs.evaluation.slices if f"slice:{name}" not in found]:
@@ -125,6 +126,7 @@ def _read_forecasts(reading: Reading, inputs: Inputs) -> Relation:
                 reading.level_sets.append(levels)
             by_layout[layout].append(typist.select(mapping, reading.level_sets.index(levels) if levels else None))
         reading.id_columns = [mappings[0].columns["series_id"]]
+        reading.dated_by_end |= "targetenddate" in map(plain, mappings[0].of("date"))
         if len(mappings) == 1 and mappings[0].table is table:
             reading.unused_columns = table.others([*used(mappings[0].columns), *mappings[0].quantiles.values()])
 

@@ -5,6 +5,7 @@ from enum import IntEnum
 MAX_ENTRIES = 1_000_000
 """Probabilities in a table, draws in a sample, or units that a grid's buckets span."""
 MAX_LEVELS = 1001
+MAX_SLICE_VALUES = 200
 MAX_PERIODS = 5_000_000
 
 

@@ -51,7 +51,7 @@ class KeyCodec:
 
 @dataclass(frozen=True)
 class Batch:
-    """Whole parts that are scored and stored together. A large part is split by series into chunks."""
+    """Whole parts that are scored and stored together. Its chunks each hold a range of the series."""
 
     parts: list[Part]
     chunks: range

@@ -1,5 +1,6 @@
 """Writes a snapshot: one pass over the forecasts to score, and one over the actuals behind them."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -15,32 +16,37 @@ from .survey import Part, Survey, content_columns
 CHUNK_WORK = 600_000
 """Rows that are scored at once. It bounds the memory of each scoring thread."""
 _MAX_PARTS_IN_BATCH = 400
+_MAX_CHUNKS_IN_BATCH = 128
+_MAX_CELLS_IN_SHARD = 2000
+"""Slots times models. Each chunk has sums for each, so beyond this, splitting by series costs more than it saves."""
 
 
-def plan_batches(parts: list[Part]) -> list[Batch]:
-    groups: list[list[Part]] = []
-    work = 0.0
+def plan_batches(parts: list[Part], models: int, together: int) -> list[Batch]:
+    """Fill each batch up to one chunk, or up to `together` parts that are then split by series.
+
+    Dates that share a chunk share each series' baseline fit and its sums.
+    """
+    groups: list[list[Part]] = [[]]
+    work = cells = 0.0
     for part in parts:
-        if not groups or work + part.work > CHUNK_WORK or len(groups[-1]) == _MAX_PARTS_IN_BATCH:
+        work, cells, count = work + part.work, cells + len(part.slots) * models, len(groups[-1])
+        shardable = count < together and cells <= _MAX_CELLS_IN_SHARD and work <= _MAX_CHUNKS_IN_BATCH * CHUNK_WORK
+        if count and (count == _MAX_PARTS_IN_BATCH or not (work <= CHUNK_WORK or shardable)):
             groups.append([])
-            work = 0.0
+            work, cells = part.work, len(part.slots) * models
         groups[-1].append(part)
-        work += part.work
-    batches: list[Batch] = []
-    for group in groups:
-        start = batches[-1].chunks.stop if batches else 0
-        batches.append(Batch(group, range(start, start + int(np.ceil(group[0].work / CHUNK_WORK)))))
-    return batches
+    edges = np.cumsum([0, *(math.ceil(sum(part.work for part in group) / CHUNK_WORK) for group in groups)]).tolist()
+    return [Batch(group, range(start, stop)) for group, start, stop in zip(groups, edges, edges[1:], strict=False)]
 
 
-def take_snapshot(session: Session, survey: Survey, parts: list[Part], folder: Path) -> Snapshot:
+def take_snapshot(session: Session, survey: Survey, parts: list[Part], folder: Path, together: int) -> Snapshot:
     folder.mkdir(parents=True, exist_ok=True)
     series = session.table("snapshot/series", codes=survey.series_codes)
     _write_series(series, folder)
     codec = KeyCodec(len(series).bit_length(), len(survey.models).bit_length())
-    batches = plan_batches(parts)
+    batches = plan_batches(parts, len(survey.models), together)
     session.run("keep_join_order")
-    pieces = _write_forecasts(session, survey, batches, codec, folder)
+    pieces = _write_forecasts(session, survey, batches, codec, len(series), folder)
     slots = np.concatenate([batch.slots for batch in batches])
     types, labels, sales = write_history(session, survey, slots, series["series_id"], folder)
     reading = survey.reading
@@ -71,7 +77,7 @@ def _write_series(series: pa.Table, folder: Path) -> None:
 
 
 def _write_forecasts(
-    session: Session, survey: Survey, batches: list[Batch], codec: KeyCodec, folder: Path
+    session: Session, survey: Survey, batches: list[Batch], codec: KeyCodec, series: int, folder: Path
 ) -> list[list[int]]:
     chunk, shards = np.full((2, survey.slots.period.size), -1, np.int32)
     for batch in batches:
@@ -97,7 +103,7 @@ def _write_forecasts(
             codes=survey.series_codes,
             content=content_columns(forecasts),
             model_bits=codec.model_bits,
-            sharded=shards.max() > 1,
+            series=series,
             first=span["min"],
             last=span["max"],
             date_type=Sql(forecasts.types["date"]),

@@ -181,11 +181,8 @@ class Store:
         }
         length = rules.calendar.part_length
         shown = [part for part in parts if first // length <= part.key <= last // length]
-        relations["by_series"] = session.define(
-            "tally/stored_series",
-            paths=paths(file for part in shown for file in part.scores),
-            weighted=rules.weight,
-            first=first,
-            last=last,
-        )
+        if scores := paths(file for part in shown for file in part.scores):
+            relations["by_series"] = session.define(
+                "tally/stored_series", paths=scores, weighted=rules.weight, first=first, last=last
+            )
         return Tally(session, relations, first, last)

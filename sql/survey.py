@@ -92,6 +92,8 @@ def take_survey(session: Session, inputs: Inputs) -> Survey:
     by_date = {side: _outcome_dates(session, relation) for side, relation in sides.items()}
 
     evaluation, lines = inputs.evaluation, inputs.actuals.transactions
+    if reading.dated_by_end and not evaluation.period_label and len(pc.unique(groups["date"])) > 1:
+        evaluation = evaluation.model_copy(update={"period_label": "end"})
     chosen_zone = _zone(reading, inputs, [groups["date"], *(table["date"] for table in by_date.values())])
     zone = chosen_zone or "UTC"
     dates, origins = (Dates(reading.forecasts, groups[name], zone) for name in ("date", "origin"))

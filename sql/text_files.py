@@ -40,7 +40,7 @@ def _header_row(rows: Sequence[Sequence[str]], vocabulary: Collection[str]) -> t
     if known[best] < 2:
         # No telling names: the first row as full as any, bar a corner cell left empty.
         best = next(index for index in full if filled[index] + (not rows[index][0].strip()) >= most)
-    return (known[best], filled[best]), best
+    return (max(known[best], 1), filled[best]), best
 
 
 def _column_names(path: Path, header: Sequence[str]) -> tuple[str, ...]:
@@ -140,7 +140,10 @@ def open_sheet(path: Path, sheet: str | None, usual: str, vocabulary: Collection
         raise InputError(f"{path.name} has the sheets {listed(sheets, 20)}. Name one with `table`.")
     if not tables:
         return None
-    rows = [[_cell_text(cell) for cell in row] for row in sheets[tables[0]].to_python()]
+    rows = [
+        [_cell_text(cell.value if isinstance(cell, python_calamine.CellError) else cell) for cell in row]
+        for row in sheets[tables[0]].to_python(preserve_errors=True)
+    ]
     _, index = _header_row(rows[:_HEAD_LINES], vocabulary)
     names = _column_names(path, rows[index])
     columns = [pa.array(column, pa.string()) for column in zip(*rows[index + 1 :], strict=True)]

@@ -7,13 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...metrics.rate_bins import bin_centre
+from ...sql.shapes import MAX_SLICE_VALUES
 from ...sql.specs import ALL
 from ...sql.tally import RATE, SOLD_OUT, SUMS
 from .field import Field
 from .records import Record, records
 
 MAX_POINTS = 60
-MAX_SLICE_VALUES = 200
 _METRICS = ("mae", "relative_mae", "mrps", "relative_mrps", "cross_entropy", "impossible", "bias", "wis")
 
 

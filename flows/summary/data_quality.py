@@ -1,8 +1,9 @@
 """What was read, compared and left out, and the checks that stop a misleading report."""
 
-from collections import Counter
+import unicodedata
+from collections import Counter, defaultdict
 
-from ...sql.errors import InputError
+from ...sql.errors import InputError, listed
 from ...sql.layouts.base import Note
 from ...sql.rules import Rules
 from ...sql.tally import BASELINE
@@ -88,6 +89,14 @@ def data_notes(field: Field, source_notes: list[Note]) -> list[Record]:
     )
     for counted, kind in kinds.items():
         notes += [{"kind": kind, "model": m, "n": n} for m in field.models if (n := field.counts[m][counted])]
+    spellings = defaultdict(list)
+    for model in field.models:
+        spellings[unicodedata.normalize("NFKC", model).casefold().strip(" .")].append(model)
+    notes += [
+        {"kind": "lookalike_models", "what": listed(alike), "n": len(alike)}
+        for alike in spellings.values()
+        if alike[1:]
+    ]
     if negatives := field.counts[BASELINE]["negative_actual"]:
         notes.append({"kind": "return_line" if field.rules.transactions else "negative_actual", "n": negatives})
     return notes

@@ -28,7 +28,7 @@ def _mappings(session: Session, table: Table) -> list[Mapping]:
     for name in table.others(used(columns), "index", "unique_id", "ds", "cutoff", "y", *table.slices):
         if suffix := _SUFFIX.fullmatch(name):
             quantiles[suffix[1]][_level(suffix)] = name
-        else:
+        elif session.rows("layouts/has_number", relation=table.relation, column=name):
             means[name] = [name]
     mappings = []
     for model in dict.fromkeys([*means, *quantiles]):

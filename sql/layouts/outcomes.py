@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ..mapping import Mapping
 from ..session import Session, blame
+from ..shapes import MAX_SLICE_VALUES
 from ..specs import SeriesSource
 from ..tables import Table
 from .base import used
@@ -74,11 +75,14 @@ def stock(session: Session, table: Table, known_ids: list[list[str]]) -> Mapping
     return sheet
 
 
-def series(table: Table, spec: SeriesSource, known_ids: list[list[str]]) -> Mapping:
+def series(session: Session, table: Table, spec: SeriesSource, known_ids: list[list[str]]) -> Mapping:
     weight = [table.require(spec.weight, "series.weight")] if spec.weight else table.pick("weight")
     columns = {"series_id": series_columns(table, known_ids), "weight": weight}
     if spec.attributes is None:
-        names = table.others(used(columns))
+        with blame(table.label):
+            (values,) = session.rows("layouts/distinct_counts", relation=table.relation, columns=table.types)
+        # A column of names or barcodes is no breakdown.
+        names = [name for name in table.others(used(columns)) if values[name] <= MAX_SLICE_VALUES]
     else:
         names = [table.require(name, "series.attributes") for name in spec.attributes]
     return Mapping(table, columns | {f"slice:{name}": [name] for name in names})

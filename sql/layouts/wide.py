@@ -31,7 +31,9 @@ def unpivot(session: Session, table: Table, value: str) -> Mapping | None:
         )
     kept = [name for name in table.types if name not in periods or name == FILE_MODEL]
     with blame(table.label):
-        relation = session.define("layouts/unpivot", relation=table.relation, kept=kept, periods=periods)
+        relation = session.define(
+            "layouts/unpivot", relation=table.relation, kept=kept, periods=periods, ids=columns["series_id"]
+        )
         long = replace(table, relation=relation, types=session.types(relation))
     return Mapping(long, columns | {"horizon" if steps else "date": ["__period"], value: ["__cell"]}, sparse=True)
 

@@ -66,6 +66,8 @@ def test_saved_another_way(tmp_path, text):
         (CLEAN.replace("1234.5", '"1,234"').replace("0.25", "0"), "decimals or thousands", {"decimal": "."}),
         (CLEAN.replace("NA", "é").encode("cp1252"), "not utf-8 text", {"encoding": "cp1252"}),
         (CLEAN.encode("utf-16"), "not utf-8 text", {"encoding": "utf-16"}),
+        (dated("202412", "202501", "202502"), "year with its month or week", {"period": "integer"}),
+        (dated("45293", "45304", "45305"), "spreadsheet's day numbers", {"period": "integer"}),
         (CLEAN.replace("series_id", "sku"), "no column for the series.*'sku'", {"columns": {"series_id": "SKU"}}),
     ],
 )
@@ -109,6 +111,7 @@ def test_a_planner_s_workbook(tmp_path):
             sheet.write("A1", "Sales plan")
             sheet.write_row("A3", ["Store", "SKU", day(0), day(31), day(60), "Total"])
             sheet.write_row("A5", [12, "007", *cells])
+            sheet.write_row("A6", ["Total", None, *cells])
     summary = compare(tmp_path / "plan.xlsx", tmp_path / "plan.xlsx").summary
     assert (score(summary, "plan")["mae"], summary["window"]["period"]) == (4, "month")
     assert summary["costliest"][0]["series_id"] == "12_007"
@@ -130,6 +133,35 @@ def test_files_name_their_models(tmp_path, paths, source):
         getattr(rows.drop(columns="model"), f"to_{path.rpartition('.')[2]}")(tmp_path / path, index=False)
     (tmp_path / "README.md").write_text("notes")
     assert_same(compare(tmp_path / source, actuals).summary["scores"], compare(forecasts, actuals).summary["scores"])
+
+
+def test_accents_match_however_they_are_stored():
+    assert (
+        score(
+            compare(frame("series_id point", ("caf\u00e9", 3)), frame("series_id actual", ("cafe\u0301", 1))), "model"
+        )["mae"]
+        == 2
+    )
+
+
+def test_a_model_spelled_two_ways_is_pointed_out():
+    page = compare(frame("model series_id point actual", ("ets", "a", 1, 1), ("ETS", "a", 1, 1))).to_html()
+    assert "differ only in spelling" in page
+
+
+def test_a_column_of_remarks_is_no_nixtla_model():
+    summary = compare(frame("unique_id ds y AutoETS remark", ("a", 1, 2, 2.0, "checked"))).summary
+    assert [row["model"] for row in summary["rows"]] == ["AutoETS"]
+
+
+def test_a_spreadsheet_error_is_no_empty_cell(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "m.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["series_id", "mean", "actual", "size"])
+        sheet.write_row("A2", ["a", 1, 1])
+        sheet.write_formula("D2", "=1/0", None, "#DIV/0!")
+    with pytest.raises(InputError, match="#DIV/0!"):
+        compare(tmp_path / "m.xlsx")
 
 
 def test_a_mapping_names_frames():

@@ -133,6 +133,11 @@ def test_extreme_arguments_give_finite_scores():
     assert np.isfinite(forecast.quantile([0, 0.05, 0.95])).all()
 
 
+def test_stock_cuts_off_an_endless_tail():
+    survival = stats.nbinom.sf(np.arange(5), 1e-10, 1e-10 / (1e-10 + 2))
+    assert NegativeBinomial(2, 1e-10).score(0, stock=5).rps == close(survival @ survival, rel=1e-5)
+
+
 def test_mae_is_coarse_where_rps_is_not():
     scores = Poisson([8.7, 9.3, 9.6]).score(9)
     assert scores.median.tolist() == [9, 9, 9]

@@ -174,9 +174,10 @@ def test_the_recipe_for_a_team_s_own_server(tmp_path):
 _SMALL_BATCHES = """
 import sys
 from scorecast.cli.main import main
+from scorecast.flows import pipeline
 from scorecast.sql import staging
 
-staging.CHUNK_WORK = 50
+pipeline.DATES_IN_TASK, staging.CHUNK_WORK = 1, 50
 sys.exit(main())
 """
 _DATES = ["--from", "2024-01-21", "--to", "2024-02-19"]
@@ -215,9 +216,11 @@ def test_dask_local_stays_on_loopback(tmp_path):
 _FLAKY_DISK = """
 import sys
 from scorecast.cli.main import main
+from scorecast.flows import pipeline
 from scorecast.sql import part_writer, staging
 
-staging.CHUNK_WORK, flush, faults = 50, part_writer.flush, {"2024-01-22": 1, "2024-01-25": 99}
+pipeline.DATES_IN_TASK, staging.CHUNK_WORK = 1, 50
+flush, faults = part_writer.flush, {"2024-01-22": 1, "2024-01-25": 99}
 
 def flaky(path):
     if faults.get(path.name[:10], 0):

@@ -91,7 +91,8 @@ class World:
         evaluation = "".join(f"{key} = {value}\n" for key, value in self.settings.items())
         settings = (
             f'keep_superseded_minutes = 0\n[report]\nwindow = {window}\n[actuals]\nmissing = "{missing}"\n'
-            f'[series]\nweight = "price"\n[evaluation]\n{evaluation}[[gates]]\nmodel = "a"\nnot_worse_than_before = true'
+            f'[series]\nweight = "price"\n[evaluation]\n{evaluation}'
+            '[[gates]]\nmodel = "a"\nnot_worse_than_before = true'
         )
         known = self.actuals[self.actuals["date"] < day(self.today)]
         return write_warehouse(folder, settings, forecasts=self.forecasts, actuals=known, series=self.products)
@@ -169,6 +170,14 @@ def test_nothing_to_score_yet(config, statement):
     restate(config, statement)
     outcome = run(config)
     assert (outcome.published, outcome.message.partition(".")[0]) == (None, "Nothing to score yet")
+
+
+def test_forecasts_that_are_all_broken_are_no_success(config):
+    restate(config, "UPDATE forecasts SET mean = 'NaN' WHERE date = '2024-02-01'")
+    assert "newest 1 of these dates" in run(config).message
+    restate(config, "UPDATE forecasts SET mean = 'NaN'")
+    with pytest.raises(InputError, match="is a distribution"):
+        run(config)
 
 
 def test_report_needs_no_source(tmp_path):

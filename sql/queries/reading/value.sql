@@ -1,5 +1,5 @@
 {#- One column as one of our types. `kind` says how it is written. -#}
-{% if kind == "id" %}nullif({{ column }}::VARCHAR, '')
+{% if kind == "id" %}nullif(nfc_normalize({{ column }}::VARCHAR), '')
 {%- elif kind == "numeric_id" %}regexp_replace(nullif({{ column }}::VARCHAR, 'nan'), '\.0+$', '')
 {%- elif kind == "number" %}try_cast({{ column }} AS DOUBLE)
 {%- elif kind == "number_with_point" %}spelled_number({{ column }}::VARCHAR, '.')

@@ -1,7 +1,7 @@
 -- One sortable integer stands for a row's slot, series and model.
 SELECT
     groups.key + (codes.code::BIGINT << {{ model_bits|bound }}) AS key,
-    {% if sharded %}groups.chunk + codes.code % groups.shards{% else %}groups.chunk{% endif %} AS chunk,
+    groups.chunk + (codes.code::BIGINT * groups.shards // {{ series|bound }})::INTEGER AS chunk,
     hash(0 {% for column in content %}, forecasts.{{ column }}{% endfor %}) AS content,
     {% for column in content %}forecasts.{{ column }}, {% endfor %}
 FROM {{ relation }} AS forecasts
