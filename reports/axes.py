@@ -60,9 +60,8 @@ def log_axis(values: Sequence[float], write: Callable[[float], str] = plain_tick
 def labelled_axis(labels: dict[float, str], most: int) -> Axis:
     """Ticks at a few of the given positions, evenly spread."""
     places = sorted(labels)
-    gap = (places[-1] - places[0]) / (most - 1) * 0.95
-    ticks = places[:1]
-    for place in places:
-        if place - ticks[-1] >= gap > 0:
-            ticks.append(place)
+    ticks = places
+    if len(places) > most + 1:
+        step = (places[-1] - places[0]) / (most - 1)
+        ticks = sorted({min(places, key=lambda place: abs(place - places[0] - step * i)) for i in range(most)})
     return Axis(places[0], places[-1], [(tick, labels[tick]) for tick in ticks])

@@ -78,7 +78,7 @@ def position(date: str | int) -> float:
     return (datetime.datetime.fromisoformat(date) - datetime.datetime(1970, 1, 1)) / datetime.timedelta(days=1)
 
 
-def date_axis(dates: Sequence[str | int], most: int = 4) -> Axis:
+def date_axis(dates: Sequence[str | int], most: int) -> Axis:
     labels = {position(date): date for date in dates}
     span = max(labels) - min(labels)
 
@@ -111,7 +111,7 @@ def trend_chart(title: str, rows: list[Record], along: str, metric: str, colours
     unit = METRICS[metric].unit
     y = linear_axis(values + [0.0] * (unit == "signed_share"), plain_tick if unit == "amount" else percent_tick)
     steps = [row[along] for row in rows]
-    chart = Chart(title, date_axis(steps, 8 if along == "horizon" else 4), y)
+    chart = Chart(title, date_axis(steps, 7 if along == "horizon" else 3), y)
     if unit == "signed_share":
         chart.line([(chart.x.low, 0), (chart.x.high, 0)], "zero")
     chart.models(lines, colours)
@@ -120,7 +120,8 @@ def trend_chart(title: str, rows: list[Record], along: str, metric: str, colours
 
 def rate_chart(rows: list[Record], metric: str, colours: dict[str, str]) -> Chart | None:
     """A metric against sales rate, with the best attainable curve behind."""
-    rows = [row for row in rows if row["n"] >= _MIN_ROWS_IN_BIN] or rows
+    enough = min(_MIN_ROWS_IN_BIN, max((row["n"] for row in rows), default=0) / 20)
+    rows = [row for row in rows if row["n"] >= enough]
     lines = _lines(rows, list(colours), lambda row: row["rate"], metric)
     if not lines:
         return None

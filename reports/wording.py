@@ -48,7 +48,7 @@ def label(metric: str) -> str:
     return name if name[:2].isupper() else name[0].lower() + name[1:]
 
 
-def names(models: list[str], most: int = 4) -> str:
+def names(models: list[str], most: int = 3) -> str:
     shown = models if len(models) <= most else [*models[: most - 1], f"{len(models) - most + 1} others"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
@@ -80,10 +80,10 @@ def evidence(verdict: Record) -> str:
     size += f" {share(verdict['skill'])} lower than that of {second}"
     if verdict["interval"] is None:
         return f"{size}, on too little data for an interval."
-    low, high = (share(end * verdict["skill"] / verdict["gap"]) for end in verdict["interval"])
+    low, high = (share(min(end * verdict["skill"] / verdict["gap"], 1)) for end in verdict["interval"])
     confidence = f"{100 * verdict['confidence']:.3g}%"
     others = [model for model in verdict["not_ruled_out"] if model != second]
-    rest = f" {names(others)} cannot be ruled out." if others else ""
+    rest = f" It is not surely ahead of {names(verdict['not_ruled_out'])}." if others else ""
     return f"{size} ({confidence} interval: {low} to {high}).{rest}"
 
 
@@ -138,7 +138,7 @@ def describe_note(note: Record) -> str:
     """One of the summary's notes, or an exclusion in the same shape."""
     kind, owner = note["kind"], f"{note['model']}: " if note.get("model") else ""
     if kind == "output_type":
-        return f"{owner}gives several output types, of which {note['what']} is scored."
+        return f"{owner}several output types, of which {note['what']} is scored."
     words = f"forecasts left out, as {EXCLUSIONS[kind][1]}" if kind in EXCLUSIONS else _NOTES[kind].format(**note)
     if note["n"] == 1:
         return f"{owner}1 case of {words}."
@@ -208,4 +208,7 @@ def lacking_scores(summary: Record) -> list[str]:
     for model in summary["models"]:
         for lack in model["unavailable"].items():
             owners.setdefault(lack, []).append(model["model"])
-    return [f"No {label(metric)} for {names(models)}. {reason}" for (metric, reason), models in owners.items()]
+    return [
+        f"{METRICS[metric].label} cannot be given{'' if len(models) == len(summary['models']) else ' for ' + names(models)}: {reason}."
+        for (metric, reason), models in owners.items()
+    ]

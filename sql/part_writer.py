@@ -13,8 +13,8 @@ import pyarrow.parquet as pq
 
 from .durable import flush
 from .rules import Rules
+from .slots import Part
 from .store import StoredPart, part_files, sums_file
-from .survey import Part
 from .tally import STORED_SUMS
 
 _RARELY_REPEATED = {"mean", "rps", "cross_entropy", "wis"}

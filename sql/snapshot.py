@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..metrics.compiled import Floats, Ints
 from ..metrics.history import History
 from .rules import Rules
-from .survey import Part, Slots
+from .slots import Part, Slots
 from .timeline import Timeline
 
 

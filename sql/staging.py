@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from .errors import SourceUnavailable
 from .history_staging import write_history
 from .session import Session, Sql, blame
+from .slots import Part
 from .snapshot import Batch, KeyCodec, Snapshot
-from .survey import Part, Survey, content_columns
+from .survey import Survey, content_columns
 
 CHUNK_WORK = 600_000
 """Rows that are scored at once. It bounds the memory of each scoring thread."""

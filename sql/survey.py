@@ -1,54 +1,25 @@
 """One pass over the inputs: their periods, models and levels, and a fingerprint for each target date."""
 
 import datetime
-import hashlib
-from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..metrics.compiled import Flags, Floats, Ints
 from .calendar_inference import Dates, finer_step, infer_calendar, require_zone
-from .errors import InputError, NothingToScore, described, listed
+from .errors import InputError, NothingToScore, described
 from .layouts.base import Note
+from .levels import shared_levels
 from .periods import HOUR, Calendar, stamps_of
 from .readers import Reading, Relation, read
 from .rules import Rules
 from .series_ids import number_series
 from .session import Session, blame
-from .shapes import MAX_ENTRIES, MAX_LEVELS
+from .shapes import MAX_ENTRIES
+from .slots import Part, Slots, find_slots, fingerprint_parts
 from .specs import Inputs
-from .timeline import Digests, Reason, Timeline, build_timeline
-
-_USUAL_LEVEL_SHARE = 0.9
-
-
-@dataclass(frozen=True)
-class Slots:
-    """Each distinct target period and origin, in that order."""
-
-    period: Ints
-    origin: Ints
-    has_origin: Flags
-    horizon: Ints
-    history_end: Ints
-    """The last period that the segment's rate and the baseline may see."""
-    reason: Ints
-    """Why the whole period is not scored, if so."""
-
-
-@dataclass(frozen=True)
-class Part:
-    """The unit of storing and rescoring: one target period, or one day of hours."""
-
-    key: int
-    slots: range
-    work: float
-    fingerprint: str
-    negatives: int
-    """Negative actuals since the part before."""
+from .timeline import Timeline, build_timeline
 
 
 @dataclass(frozen=True)
@@ -117,13 +88,13 @@ def take_survey(session: Session, inputs: Inputs) -> Survey:
         absent_is_zero=rules.missing == "zero",
     )
     last_over = calendar.last_over_by(_now(chosen_zone)) if calendar.has_dates else timeline.newest
-    slots, slot_of_group = _slots(calendar, groups, zone, timeline, last_over)
+    slots, slot_of_group = find_slots(calendar, groups, zone, timeline, last_over)
     return Survey(
         reading,
         rules,
         sorted(pc.unique(groups["model"]).to_pylist()),
         slots,
-        _parts(rules, slots, slot_of_group, groups, timeline),
+        fingerprint_parts(rules, slots, slot_of_group, groups, timeline),
         timeline,
         reading.notes + notes,
         groups.append_column("slot", pa.array(slot_of_group)),
@@ -213,7 +184,7 @@ def _rules(
     return Rules(
         calendar,
         evaluation.segments,
-        _shared_levels(session, reading),
+        shared_levels(session, reading),
         evaluation.samples,
         evaluation.service_level,
         evaluation.baseline,
@@ -226,75 +197,3 @@ def _rules(
         (inputs.series.weight or "weight") if weighted and inputs.series else None,
         zone,
     )
-
-
-def _shared_levels(session: Session, reading: Reading) -> list[float]:
-    """The levels that every quantile model gives in nearly all of its forecasts."""
-    forecasts = reading.forecasts
-    if "level_set" not in forecasts.types and "item" not in forecasts.types:
-        return []
-    uses: dict[str, Counter[float]] = defaultdict(Counter)
-    for row in session.rows("survey/levels", relation=forecasts.name, columns=forecasts.types):
-        for level in [row["level"]] if row["level_set"] is None else reading.level_sets[row["level_set"]]:
-            uses[row["model"]][level] += row["n"]
-    for model, counts in uses.items():
-        if wrong := sorted(level for level in counts if not 0 <= level <= 1):
-            raise InputError(
-                f"{forecasts.label}: model {model!r} has the quantile levels {listed(wrong)}. "
-                "Levels run from 0 to 1, so write 90% as 0.9."
-            )
-        if len(counts) > MAX_LEVELS:
-            raise InputError(
-                f"{forecasts.label}: model {model!r} has {len(counts):,} quantile levels, and the limit is "
-                f"{MAX_LEVELS:,}. Send fewer, or send samples."
-            )
-    usual = [
-        {level for level, n in counts.items() if n >= _USUAL_LEVEL_SHARE * max(counts.values())}
-        for counts in uses.values()
-    ]
-    return sorted(set.intersection(*usual)) if usual else []
-
-
-def _slots(calendar: Calendar, groups: pa.Table, zone: str, timeline: Timeline, last_over: int) -> tuple[Slots, Ints]:
-    periods = calendar.index(stamps_of(groups["date"], zone))
-    keys = np.stack([periods, pc.is_valid(groups["origin"]).to_numpy(), stamps_of(groups["origin"], zone)])
-    order = np.lexsort(keys[::-1])
-    opens = np.concatenate([[True], np.diff(keys[:, order]).any(axis=0)])
-    slot_of_group = np.empty_like(order)
-    slot_of_group[order] = np.cumsum(opens) - 1
-    period, given, origin = keys[:, order[opens]]
-    has_origin = (given > 0) & (calendar.grain != "single")
-
-    counted_from, seen = calendar.origins(origin)
-    distinct, which = np.unique(origin[has_origin], return_inverse=True)
-    first_target = np.full(distinct.size, np.iinfo(np.int64).max)
-    np.minimum.at(first_target, which, period[has_origin])
-    history_end = period - 1
-    history_end[has_origin] = np.minimum(seen[has_origin], first_target[which] - 1)
-    reason = timeline.reason_at(period)
-    reason[(reason != Reason.NO_ACTUAL) & (period > last_over)] = Reason.UNFINISHED_PERIOD
-    horizon = np.where(has_origin, period - counted_from, 0)
-    return Slots(period, origin, has_origin, horizon, history_end, reason), slot_of_group
-
-
-def _parts(rules: Rules, slots: Slots, slot_of_group: Ints, groups: pa.Table, timeline: Timeline) -> list[Part]:
-    digests: Digests = np.zeros(slots.period.size, np.uint64)
-    np.add.at(digests, slot_of_group, groups["digest"].to_numpy())
-    # A list's entry costs about an eighth of what a row does.
-    weights: Floats = groups["n"].to_numpy() + groups["entries"].to_numpy() / 8
-    work = np.bincount(slot_of_group, weights)
-    history = timeline.total(timeline.digests, slots.history_end - rules.calendar.window + 1, slots.history_end)
-    outcome = timeline.total(timeline.digests, slots.period, slots.period)
-    depends_on = np.column_stack(
-        [column.astype(np.uint64) for column in (digests, history, outcome, slots.history_end, slots.reason)]
-    )
-    keys, starts = np.unique(slots.period // rules.calendar.part_length, return_index=True)
-    stops = np.append(starts[1:], slots.period.size)
-    ends = slots.period[stops - 1]
-    negatives = timeline.total(timeline.negatives, np.append(timeline.first, ends[:-1] + 1), ends)
-    parts, rules_digest = [], rules.digest
-    for key, start, stop, odd in zip(keys.tolist(), starts.tolist(), stops.tolist(), negatives.tolist(), strict=True):
-        content = depends_on[start:stop].tobytes() + f"{rules_digest} {odd}".encode()
-        fingerprint = hashlib.blake2b(content, digest_size=16).hexdigest()
-        parts.append(Part(key, range(start, stop), float(work[start:stop].sum()), fingerprint, odd))
-    return parts

@@ -25,8 +25,8 @@ _ODDITIES = (
     "no_weight",
 )
 _NO_CROSS_ENTROPY = {
-    "point": "A certain forecast gives no probabilities.",
-    "quantiles": "Quantiles do not give the probability of one outcome.",
+    "point": "a certain forecast gives no probabilities",
+    "quantiles": "quantiles do not give the probability of one outcome",
 }
 
 
@@ -72,11 +72,11 @@ def describe_models(field: Field, scores: list[Record]) -> list[Record]:
         if "quantiles" in forms:
             estimated += ["mrps", "relative_mrps"]
             estimated += ["mae", "relative_mae"] if field.counts[model]["no_median"] else []
-            lacking = {"bias": "The quantiles come without a mean.", "mae": "The levels do not reach the median."}
+            lacking = {"bias": "the quantiles come without a mean", "mae": "the levels do not reach the median"}
         if "samples" in forms and field.rules.samples == "draws":
             estimated.append("cross_entropy")
         reasons = [reason for form, reason in _NO_CROSS_ENTROPY.items() if form in forms]
-        lacking["cross_entropy"] = reasons[0] if reasons else "No actual is a whole number."
+        lacking["cross_entropy"] = reasons[0] if reasons else "no actual is a whole number"
         unavailable = {name: lacking[name] for name in unknown.get(model, ()) if name in lacking}
         described.append({"model": model, "forms": forms, "estimated": estimated, "unavailable": unavailable})
     return described

@@ -42,15 +42,15 @@ def _refine(session: Session, relation: str) -> tuple[str, list[Note]]:
     ranked = sorted(_PREFERENCE, key=lambda name: (name in _PREFERENCE[3:], -shared_by[name]))
     chosen = {model: min(offered, key=ranked.index) for model, offered in offers.items()}
 
-    notes: list[Note] = []
+    left_out: Counter[tuple[str, str]] = Counter()
     kept = []
     for kind in kinds:
         model, taken = kind["model"], chosen.get(kind["model"])
         if kind["problem"] is None and kind["output_type"] in (taken, "mean" if taken == "quantile" else None):
             kept.append(kind)
         else:
-            what = kind["problem"] or kind["output_type"]
-            notes.append({"kind": "left_out", "model": model, "what": what, "n": kind["n"]})
+            left_out[model, kind["problem"] or kind["output_type"]] += kind["n"]
+    notes: list[Note] = [{"kind": "left_out", "model": m, "what": what, "n": n} for (m, what), n in left_out.items()]
     for model, taken in chosen.items():
         if len(offers[model]) > 1:
             notes.append({"kind": "output_type", "model": model, "what": taken})

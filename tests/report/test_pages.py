@@ -67,7 +67,7 @@ def assert_sound(visit, path):
 def work_the_controls(page):
     board = page.locator("section:has(#leaderboard) [data-segment]:visible")
     assert board.count() == 1
-    page.get_by_role("button", name="Medium movers").click()
+    page.get_by_role("button", name="Medium").click()
     assert board.locator("h3").inner_text().startswith("Medium movers")
     table = board.locator("table").first
     column = table.locator("thead th").all_inner_texts().index("MAE")
