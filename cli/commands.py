@@ -47,6 +47,8 @@ def _call_flow(name: str, config: Path, **parameters: Any) -> "Outcome":
     Request.of_run(parameters.get("as_of"))
     # Prefect still records every log line; the terminal shows progress instead.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    os.environ.setdefault("PREFECT_INTERNAL_LOGGING_LEVEL", "CRITICAL")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with terminal.progress():
         announce("Starting Prefect")
         with connected(settings.workspace):

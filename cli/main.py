@@ -17,6 +17,7 @@ app = App(
     help="Find out which demand forecast is best, on which products, and how sure that is.",
     default_parameter=Parameter(negative=()),
     help_format="plaintext",
+    suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
 SETTINGS = Path("scorecast.toml")

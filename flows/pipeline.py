@@ -56,7 +56,6 @@ class Plan:
     reused: list[StoredPart]
     dropped: list[int]
     batches: int
-    nothing_due: str
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,20 @@ def plan_scoring(settings: Settings, request: Request, scratch: Path) -> Plan:
         scope = request.parts(calendar)
         newest = min(survey.timeline.newest, survey.last_over) // calendar.part_length
         due = [part for part in survey.parts if part.key in scope and part.key <= newest]
-        stored = {key: part for key, part in manifest.parts.items() if key in scope}
+        if request.every and not calendar.has_dates:
+            raise InputError(f"--every {request.every} needs periods that are dates.")
+        # Leaving the store alone here keeps it through a source's truncate-and-reload.
+        if not due:
+            nothing = survey.slots.reason.all()
+            raise NothingToScore(
+                survey.why_nothing_is_due() if nothing else "No forecast in these dates has an actual."
+            )
+        # Under another calendar, keys mean other dates.
+        stored = {
+            key: part
+            for key, part in manifest.parts.items()
+            if key in scope or manifest.rules[part.rules].calendar != calendar
+        }
         reused, stale = [], []
         for part in due:
             old = stored.pop(part.key, None)
@@ -87,8 +99,7 @@ def plan_scoring(settings: Settings, request: Request, scratch: Path) -> Plan:
             else:
                 stale.append(part)
         batches = len(take_snapshot(session, survey, stale, scratch, DATES_IN_TASK).batches) if stale else 0
-        why = survey.why_nothing_is_due() if survey.slots.reason.all() else "No forecast in these dates has an actual."
-        return Plan(survey.rules, survey.notes, reused, list(stored), batches, why)
+        return Plan(survey.rules, survey.notes, reused, list(stored), batches)
 
 
 def score_batch(scratch: Path, index: int, store_folder: Path) -> list[StoredPart]:
@@ -149,8 +160,6 @@ class Pipeline:
 
         # The report rests on this run's own parts, whatever another run commits meanwhile.
         holdings = Holdings(plan.rules, plan.notes, plan.reused + scored)
-        if not holdings.parts:
-            raise NothingToScore(plan.nothing_due)
         windows = holdings.past_windows(request.every) if request.every else []
         for done, window in enumerate(windows):
             announce("Publishing past reports", done, len(windows))

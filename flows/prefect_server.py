@@ -30,8 +30,7 @@ class Connection:
 
     @property
     def ui_url(self) -> str:
-        address = httpx.URL(self.api_url)
-        return str(address.copy_with(username=None, password=None, query=None)).removesuffix("/").removesuffix("/api")
+        return self.api_url.removesuffix("/").removesuffix("/api")
 
 
 def _home(workspace: Path) -> Path:
@@ -76,7 +75,8 @@ def connected(workspace: Path, serving: bool = False) -> Iterator[Connection]:
     from prefect import settings
 
     if configured := settings.get_current_settings().api.url:
-        yield Connection(configured)
+        with _configured_server(httpx.URL(configured)) as own:
+            yield own
         return
     # The password must not pass through a proxy.
     os.environ["no_proxy"] = os.environ.get("no_proxy", os.environ.get("NO_PROXY", "")) + ",127.0.0.1"
@@ -85,8 +85,34 @@ def connected(workspace: Path, serving: bool = False) -> Iterator[Connection]:
         if connection is None or connection.password_file is None:
             connection = stack.enter_context(_private_server(workspace, serving))
         password = Path(str(connection.password_file)).read_text()
-        stack.enter_context(settings.temporary_settings({"api.url": connection.api_url, "api.auth_string": password}))
+        # A server on this machine that does not answer has stopped, and waiting minutes will not bring it back.
+        stack.enter_context(
+            settings.temporary_settings(
+                {"api.url": connection.api_url, "api.auth_string": password, "client.max_retries": 2}
+            )
+        )
         stack.callback(_send_pending_history)
+        yield connection
+
+
+@contextmanager
+def _configured_server(url: httpx.URL) -> Iterator[Connection]:
+    from prefect import get_client, settings
+
+    connection = Connection(str(url.copy_with(username=None, password=None)))
+    with ExitStack() as stack:
+        if url.userinfo:
+            # Prefect logs its address, so the password moves out of it.
+            login = f"{url.username}:{url.password}"
+            stack.enter_context(
+                settings.temporary_settings(
+                    {"api.url": connection.api_url, "api.auth_string": login, "ui_url": connection.ui_url}
+                )
+            )
+        if get_client(sync_client=True).api_healthcheck():
+            raise ConnectionError(
+                f"The Prefect server at {connection.api_url} does not answer. Start it, or unset PREFECT_API_URL."
+            )
         yield connection
 
 
@@ -134,8 +160,8 @@ def _private_server(workspace: Path, serving: bool) -> Iterator[Connection]:
             # Ctrl-C must reach the flow first, so that it can record how it ended.
             start_new_session=True,
         )
-        # Leaving the block closes the server's standard input, and waits for it to stop.
-        stack.enter_context(process)
+        # This closes the server's standard input, and waits for it to stop.
+        stack.callback(process.communicate)
         assert process.stdout is not None
         api_url = f"http://127.0.0.1:{process.stdout.readline().decode().strip()}/api"
         _await_health(process, api_url, home / "server.log")

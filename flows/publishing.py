@@ -20,7 +20,7 @@ class Published:
 
 
 def publish(result: Result, shelf: Path, current: bool) -> Published:
-    """`current` says that it covers all models up to the newest scores, which makes it the latest."""
+    """A `current` report has all models and the usual window up to the newest scores. It becomes the latest."""
     shelf.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(shelf.with_name("reports.lock")):
         now = datetime.datetime.now(datetime.UTC)

@@ -1,5 +1,7 @@
 """The schedule, the Prefect UI and the reports, from one process."""
 
+import hashlib
+import re
 import socket
 import threading
 from collections.abc import Callable, Iterator
@@ -58,6 +60,12 @@ def _schedule(settings: Settings) -> object:
         raise InputError(f'schedule.cron: {cron!r} is not a cron line, such as "0 6 * * *".') from None
 
 
+def _deployment_name(config: Path) -> str:
+    """Several workspaces may share a team's server, so the name is unique to this one."""
+    digest = hashlib.blake2b(f"{socket.gethostname()}:{config}".encode(), digest_size=3).hexdigest()
+    return re.sub(r"\W", "-", f"{config.parent.name}-{digest}")
+
+
 def serve(config: Path, host: str, port: int, on_ready: Callable[[Settings, Connection], None]) -> None:
     """Returns after Ctrl-C or SIGTERM."""
     settings = load_settings(config)
@@ -75,7 +83,7 @@ def serve(config: Path, host: str, port: int, on_ready: Callable[[Settings, Conn
         config = config.absolute()
         deployments = [
             each.to_deployment(
-                f"{config.parent.name}-{config.stem}".translate(dict.fromkeys(map(ord, "/%&<>"), "-")),
+                _deployment_name(config),
                 schedule=when,  # type: ignore[arg-type]
                 parameters={"config": str(config)},
                 entrypoint_type=EntrypointType.MODULE_PATH,

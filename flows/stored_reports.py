@@ -13,7 +13,7 @@ from ..sql.layouts.base import Note
 from ..sql.periods import Calendar, Moment
 from ..sql.rules import Rules
 from ..sql.session import Session
-from ..sql.specs import parse_moment
+from ..sql.specs import ALL, parse_moment
 from ..sql.store import Store, StoredPart
 from .publishing import Published, publish
 from .result import Result
@@ -69,7 +69,7 @@ class Holdings:
         calendar = self.rules.calendar
         periods = np.array(sorted(part.newest for part in self.parts if part.newest is not None), np.int64)
         stamps = calendar.stamp(periods)
-        groups = Calendar(every, _MONDAY).index(stamps) if calendar.has_dates else periods
+        groups = Calendar(every, _MONDAY).index(stamps)
         return [Window(end=end) for end in calendar.values(stamps[:-1][np.diff(groups) > 0]).to_pylist()]
 
 
@@ -100,8 +100,12 @@ def summarise_stored(
             f"{len(unfit):,} dates in this window, from {date} on, were scored under other settings or have lost "
             "their files. Run `scorecast run` to score them again."
         )
+    if any(gate.segment not in (ALL, *rules.segments) for gate in settings.gates):
+        raise InputError("A gate names a segment that the stored scores lack. Run `scorecast run` to score them again.")
     looks_back = any(gate.not_worse_than_before for gate in settings.gates)
-    earlier = holdings.between(last - 2 * length + 1, first - 1).parts if looks_back else []
+    # A backfill holds only its own dates, so the window before them comes from the store.
+    behind = holdings if window.start is None else Holdings(rules, [], list(store.manifest().parts.values()))
+    earlier = behind.between(last - 2 * length + 1, first - 1).parts if looks_back else []
     parts = shown + [part for part in earlier if part.rules == rules.digest and store.is_whole(part)]
     with closing(Session(scratch, settings.memory_limit)) as session:
         tally = store.tally(session, rules, parts, first, last)
@@ -126,7 +130,11 @@ def publish_from(
 ) -> Published:
     result = summarise_stored(settings, holdings, window, scratch, models)
     newest = Holdings(holdings.rules, [], list(store_of(settings).manifest().parts.values())).newest
-    current = not models and (newest is None or result.summary["window"]["to"] == holdings.rules.calendar.name(newest))
+    current = (
+        not models
+        and window.start is None
+        and (newest is None or result.summary["window"]["to"] == holdings.rules.calendar.name(newest))
+    )
     return publish(result, settings.workspace / "reports", current)
 
 

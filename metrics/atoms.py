@@ -1,7 +1,9 @@
 """Scores of a distribution given as rising values with weights: the core of tables and samples."""
 
 from .compiled import Floats, kernel
-from .forecast import REACHED
+
+REACHED = 1 - 1e-7
+"""A level is reached at `level * REACHED`, so that probabilities stored as float32 keep their ties."""
 
 
 @kernel

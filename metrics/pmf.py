@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arguments import MAX_VALUE, numbers, one_row_per_forecast, within
-from .atoms import score_atoms
+from .atoms import REACHED, score_atoms
 from .compiled import Flags, Floats, Ints, flat, frozen, kernel, over_rows, pick
-from .forecast import REACHED, RowForecast, record
+from .forecast import RowForecast, record
 
 _ALWAYS_ROUNDING = 1e-3
 _NEVER_ROUNDING = 0.02

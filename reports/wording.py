@@ -93,7 +93,7 @@ def verdict_sentence(verdict: Record) -> str:
 
 def disagreements(verdict: Record) -> list[str]:
     found = []
-    if others := verdict["other_leaders"]:
+    if verdict["leader"] and (others := verdict["other_leaders"]):
         favoured = [f"{label(metric)} favours {model}" for metric, model in others.items()]
         found.append(
             f"The scores disagree: {label(verdict['metric'])} favours {verdict['leader']}, but {names(favoured)}."
@@ -117,9 +117,10 @@ def fallback_caveat(summary: Record) -> str | None:
     if metric == "wis":
         levels = len(summary["provenance"]["settings"]["levels"])
         return f"Some models give only quantiles, so all are ranked by WIS on the {levels} levels that they share."
-    if any("quantiles" in model["forms"] for model in summary["models"]):
+    ranked = {row["model"] for row in summary["scores"]}
+    if any("quantiles" in model["forms"] for model in summary["models"] if model["model"] in ranked):
         return "The quantile models share fewer than three levels, so all are ranked by MRPS, estimated for those."
-    return None if asked == metric else "Not every model has a cross-entropy, so all are ranked by MRPS."
+    return None if asked == metric else "Too many forecasts have no cross-entropy, so all are ranked by MRPS."
 
 
 def baseline_sentence(rows: list[Record]) -> str | None:
@@ -208,7 +209,8 @@ def lacking_scores(summary: Record) -> list[str]:
     for model in summary["models"]:
         for lack in model["unavailable"].items():
             owners.setdefault(lack, []).append(model["model"])
-    return [
-        f"{METRICS[metric].label} cannot be given{'' if len(models) == len(summary['models']) else ' for ' + names(models)}: {reason}."
-        for (metric, reason), models in owners.items()
-    ]
+    sentences = []
+    for (metric, reason), models in owners.items():
+        whose = "" if len(models) == len(summary["models"]) else f" for {names(models)}"
+        sentences.append(f"{METRICS[metric].label} cannot be given{whose}: {reason}.")
+    return sentences

@@ -40,23 +40,29 @@ class Dates:
         return ", ".join(WEEKDAYS[day] + "s" for day in np.unique(self.stamps // DAY % 7))
 
 
-def infer_calendar(dates: Dates, origins: Dates, actuals: Dates, rules: Evaluation, lines: bool) -> Calendar:
-    if not dates.relation.dated or not actuals.relation.dated:
-        for has, lacks in ((dates, actuals), (actuals, dates)):
-            if has.stamps.size > 1:
+def _require_same_kind(dates: Dates, other: Dates, place: str) -> None:
+    if other.stamps.size and other.are_integers != dates.are_integers:
+        kinds = ["integers" if side.are_integers else "dates" for side in (dates, other)]
+        raise InputError(
+            f"The dates differ in kind: the periods of {dates.relation.label} are {kinds[0]}, but {place} are "
+            f"{kinds[1]}. Give both as dates, or both as integers."
+        )
+
+
+def infer_calendar(dates: Dates, origins: Dates, outcomes: list[Dates], rules: Evaluation, lines: bool) -> Calendar:
+    """`outcomes` are the actuals, and then any stock."""
+    actuals, sides = outcomes[0], [dates, *outcomes]
+    if undated := [side for side in sides if not side.relation.dated]:
+        for side in sides:
+            if side.stamps.size > 1 or (lines and side.relation.dated):
                 raise InputError(
-                    f"{has.relation.label} has several dates, but {lacks.relation.label} has no `date` column. "
+                    f"{side.relation.label} has dates, but {undated[0].relation.label} has no `date` column. "
                     'Name it, as in columns = { date = "..." }, or keep one date with `where`.'
                 )
         return Calendar("single")
-    for other in (actuals, origins):
-        if other.stamps.size and other.are_integers != dates.are_integers:
-            kinds = ["integers" if side.are_integers else "dates" for side in (dates, other)]
-            place = "its origins" if other is origins else f"those of {other.relation.label}"
-            raise InputError(
-                f"The dates differ in kind: the periods of {dates.relation.label} are {kinds[0]}, but {place} are "
-                f"{kinds[1]}. Give both as dates, or both as integers."
-            )
+    _require_same_kind(dates, origins, "its origins")
+    for side in outcomes:
+        _require_same_kind(dates, side, f"those of {side.relation.label}")
     if rules.period and dates.are_integers != (rules.period == "integer"):
         raise InputError(f"period = {rules.period!r} does not fit the `date` column of {dates.relation.label}.")
     if dates.are_integers:
@@ -65,8 +71,12 @@ def infer_calendar(dates: Dates, origins: Dates, actuals: Dates, rules: Evaluati
         return Calendar("integer")
 
     stamps = dates.stamps
-    grain = rules.period or _forecast_grain(dates, origins, actuals, rules, lines)
-    anchor = {"week": int(stamps[0] // DAY % 7), "month": day_of_month(stamps)}.get(grain, 0)
+    grain = rules.period or dates.relation.grain or _forecast_grain(dates, origins, actuals, rules, lines)
+    anchor = {
+        "week": int(stamps[0] // DAY % 7),
+        "month": day_of_month(stamps),
+        "hour": int(stamps[0] % HOUR // 900 * 900),
+    }.get(grain, 0)
     calendar = Calendar(grain, 1 if anchor is None else anchor, rules.period_label or "start")
     if grain == "week" and "," in dates.weekdays:
         raise InputError(f"{dates.relation.label} dates its weeks on {dates.weekdays}. Use one anchor day.")
@@ -75,7 +85,23 @@ def infer_calendar(dates: Dates, origins: Dates, actuals: Dates, rules: Evaluati
             f"{dates.relation.label} has several dates within one {grain}. "
             "Periods are hours, days, weeks, months or integers, each with one date."
         )
+    if not rules.period:
+        _refuse_longer_periods(calendar, dates, actuals, lines)
     return calendar
+
+
+def _refuse_longer_periods(calendar: Calendar, dates: Dates, actuals: Dates, lines: bool) -> None:
+    """Forecasts for quarters or fortnights would otherwise be scored against their first month or week."""
+    gaps = np.diff(calendar.index(dates.stamps))
+    regular = gaps.size > 1 or (gaps.size == 1 and calendar.grain == "month" and gaps[0] % 3 == 0)
+    if regular and (gaps == gaps[0]).all() and gaps[0] > 1:
+        theirs = np.diff(np.unique(calendar.index(actuals.stamps)))
+        if lines or (theirs % gaps[0]).any():
+            raise InputError(
+                f"The dates of {dates.relation.label} are all {gaps[0]} {calendar.grain}s apart, and the actuals are "
+                f'finer. If each forecast is for one {calendar.grain}, set period = "{calendar.grain}" in '
+                "[evaluation]. If it covers them all, add up the actuals to the same dates first."
+            )
 
 
 def _refuse_coded_dates(dates: Dates, periods: Ints) -> None:
@@ -95,7 +121,7 @@ def _refuse_coded_dates(dates: Dates, periods: Ints) -> None:
 
 def _forecast_grain(dates: Dates, origins: Dates, actuals: Dates, rules: Evaluation, lines: bool) -> Grain:
     stamps = dates.stamps
-    own, theirs = grain_of(stamps), None if lines else grain_of(actuals.stamps)
+    own, theirs = grain_of(stamps), None if lines else actuals.relation.grain or grain_of(actuals.stamps)
     if theirs == "hour" and (stamps % DAY).any():
         return "hour"
     if own == "month" and theirs == "week" and stamps.size < 3:
@@ -121,7 +147,7 @@ def finer_step(calendar: Calendar, side: Dates, rules: Evaluation, forecasts: Da
     stamps, label = side.stamps, side.relation.label
     if not calendar.has_dates or not stamps.size:
         return None
-    own = grain_of(stamps)
+    own = side.relation.grain or grain_of(stamps)
     on_anchor = bool((calendar.stamp(calendar.index(stamps)) // DAY == stamps // DAY).all())
     if lines and own != "hour" and not (own == calendar.grain and on_anchor and stamps.size > 2):
         own = "hour" if (stamps % DAY).any() and calendar.grain == "hour" else "day"
@@ -133,7 +159,7 @@ def finer_step(calendar: Calendar, side: Dates, rules: Evaluation, forecasts: Da
     if own == "month" and calendar.grain == "week" and on_anchor:
         own = "week"
     coarseness = FINE_TO_COARSE.index(own or calendar.grain) - FINE_TO_COARSE.index(calendar.grain)
-    if (coarseness > 0 and stamps.size > 2) or (own == "week" and calendar.grain == "month"):
+    if (coarseness > 0 and (stamps.size > 2 or side.relation.grain)) or (own == "week" and calendar.grain == "month"):
         raise InputError(
             f"The periods differ: {label} has a row per {own}, on {side.weekdays}, but the forecasts are per "
             f"{calendar.grain}, on {forecasts.weekdays}. Give both the same period and anchor day, or give "

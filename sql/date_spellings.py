@@ -6,9 +6,10 @@ import re
 from contextlib import suppress
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from .errors import InputError, listed
-from .specs import DateOrder
+from .specs import DateOrder, Grain
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CLOCK = re.compile(
@@ -16,6 +17,10 @@ _CLOCK = re.compile(
 )
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]?\s+")
 _INTEGER = re.compile(r"(?:d_)?(-?\d{1,9})(?:\.0+)?")
+_WHOLE_PERIODS: dict[Grain, str] = {
+    "week": r"^\d{4}[- ]?w\d\d?$",
+    "month": r"^(\d{4}[-/. ](\d\d?|[a-z]+)|(\d\d?|[a-z]+\.?)[-/. ]\d{4}|[a-z]+-\d\d)$",
+}
 _ORDERS: dict[DateOrder, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
@@ -41,6 +46,9 @@ def _day(text: str, order: DateOrder) -> datetime.date | None:
     if len(named) + len(numbers) != len(parts) or len(parts) not in (2, 3) or len(named) > 1:
         return None
     if named:
+        # Jan-25 is how spreadsheets show a month. 25 Jan and Jan 25 are days with no year.
+        if len(numbers) == 1 and len(numbers[0]) < 4 and not re.fullmatch(r"[a-z]+-\d\d", text):
+            return None
         numbers.sort(key=lambda part: len(part) == 4)
         return _date(numbers[-1], _MONTHS.index(named[0][:3]) + 1, numbers[0] if len(numbers) == 2 else 1)
     if len(parts) == 2:
@@ -76,6 +84,14 @@ def is_period(text: str) -> bool:
     return bool(_INTEGER.fullmatch(text.lower())) or any(_moment(text, order) for order in _ORDERS)
 
 
+def spelled_grain(texts: pa.Array) -> Grain | None:
+    """Months and weeks that are written as such, and not as one of their days."""
+    for grain, pattern in _WHOLE_PERIODS.items():
+        if pc.all(pc.match_substring_regex(texts, pattern, ignore_case=True)).as_py():
+            return grain
+    return None
+
+
 def parse_dates(texts: pa.Array, order: DateOrder | None, place: str, section: str) -> pa.Array:
     """Integers, dates or timestamps for distinct texts. `place` names the columns in messages."""
     with suppress(pa.ArrowInvalid):
@@ -86,8 +102,10 @@ def parse_dates(texts: pa.Array, order: DateOrder | None, place: str, section: s
     with suppress(pa.ArrowInvalid):
         return texts.cast(pa.timestamp("us"))
 
-    # Two-digit years stand first only between dashes.
-    usual: list[DateOrder] = ["dmy", "mdy", "ymd"] if "-" in spelled[0][:3] else ["dmy", "mdy"]
+    # A two-digit year is suspected to stand first between dashes, or where the last number varies most.
+    fields = [[*re.findall(r"\d+", text), "", "", ""] for text in spelled]
+    year_first = "-" in spelled[0][:3] or len({each[2] for each in fields}) > len({each[0] for each in fields}) + 1
+    usual: list[DateOrder] = ["dmy", "mdy", "ymd"] if year_first else ["dmy", "mdy"]
     readings = {each: [_moment(text, each) for text in spelled] for each in ([order] if order else usual)}
     whole = {each: [m for m in moments if m] for each, moments in readings.items() if all(moments)}
     if not whole:

@@ -3,9 +3,10 @@
 import glob
 import os
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
+from urllib.parse import unquote
 
 from .errors import InputError
 
@@ -56,8 +57,6 @@ def find_files(source: str | os.PathLike[str]) -> list[Path]:
 
 def partitions(path: Path) -> dict[str, str]:
     """The columns that folders such as `model=a` stand for."""
-    from urllib.parse import unquote
-
     pairs = (re.fullmatch(r"(\w+)=(.+)", folder) for folder in path.parent.parts)
     return {pair[1]: unquote(pair[2]) for pair in pairs if pair}
 
@@ -65,16 +64,18 @@ def partitions(path: Path) -> dict[str, str]:
 def model_names(paths: list[Path]) -> dict[Path, str]:
     """A file's name, or its folder's where the file is only one piece of a model's output."""
     stems = {path: re.sub(r"(\.(gz|snappy|zstd))?\.[a-z]+(\.gz)?$", "", path.name, flags=re.I) for path in paths}
-    uses = Counter(stems.values())
-    names = {}
+    folders = {path: next((p for p in reversed(path.parent.parts) if "=" not in p), stems[path]) for path in paths}
+    homes = defaultdict(set)
     for path, stem in stems.items():
-        folder = next((part for part in reversed(path.parent.parts) if "=" not in part), stem)
         dated = re.fullmatch(r"\d{4}-\d\d-\d\d[-_](.+)|(.+)[-_]\d{4}-\d\d-\d\d", stem)
-        if (len(paths) > 1 and _A_PIECE.fullmatch(stem)) or uses[stem] > 1:
-            names[path] = folder
-        else:
-            names[path] = dated[1] or dated[2] if dated and (len(paths) > 1 or folder in stem) else stem
-    return names
+        if dated and (len(paths) > 1 or folders[path] in stem):
+            stems[path] = dated[1] or dated[2]
+        if not _A_PIECE.fullmatch(folders[path]):
+            homes[stems[path]].add(folders[path])
+    return {
+        path: folders[path] if len(homes[stem]) > 1 or (len(paths) > 1 and _A_PIECE.fullmatch(stem)) else stem
+        for path, stem in stems.items()
+    }
 
 
 def signatures(paths: Iterable[Path]) -> dict[Path, Signature]:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from ..metrics.arguments import MAX_VALUE
 from ..metrics.compiled import Floats, Ints
 from .errors import InputError, described
+from .periods import HOUR
 from .session import Session, blame
 from .snapshot import State, history_file
 from .survey import Survey
@@ -36,7 +37,15 @@ def _history_stream(session: Session, survey: Survey, periods: Ints, merges: boo
     for side, relation in relations.items():
         dates = survey.outcome_dates[side]
         sides.append((side, relation.name, session.register(dates.filter(np.isin(dates["period"], periods)))))
-    rows = (calendar.start(periods + 1) - calendar.start(periods)) // (rules.finer_step or 1)
+    bounds = [calendar.start(periods), calendar.start(periods + 1)]
+    rows = (bounds[1] - bounds[0]) // (rules.finer_step or 1)
+    if rules.finer_step == HOUR:
+        # The day on which the clocks go forward has 23 hours.
+        local = (pa.array(bound, pa.timestamp("s")) for bound in bounds)
+        start, end = (
+            pc.assume_timezone(times, rules.timezone, ambiguous="earliest", nonexistent="latest") for times in local
+        )
+        rows = np.minimum(rows, pc.hours_between(start.cast(pa.timestamp("s")), end.cast(pa.timestamp("s"))).to_numpy())
     adds_up = rules.transactions or rules.finer_step or reading.stock
     return session.stream(
         "snapshot/history",

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from .date_spellings import parse_dates
+from .date_spellings import parse_dates, spelled_grain
 from .errors import InputError, described
 from .session import Session, blame
-from .specs import FORECAST_NUMBERS, KEYS, LISTS
+from .specs import FORECAST_NUMBERS, KEYS, LISTS, Grain
 from .tables import Table
 
 _NUMBERS = (*FORECAST_NUMBERS, "value_to", "horizon", "actual", "stock", "weight")
@@ -47,6 +47,8 @@ class Typist:
         self.session, self.table = session, mappings[0].table
         self._keys = [key for key in dict.fromkeys(mappings[0].of(*KEYS)) if not key.startswith("__")]
         self._dates: str | None = None
+        self.grain: Grain | None = None
+        self.zone = next((self.table.zones.get(column) for column in mappings[0].of("date")), None)
 
         def columns(*ours: str) -> list[str]:
             return list(dict.fromkeys(column for mapping in mappings for column in mapping.of(*ours)))
@@ -138,6 +140,7 @@ class Typist:
             texts = self.session.table("reading/date_texts", relation=table.relation, columns=spelled)["text"]
             place = f"{table.label}, " + " and ".join(f"column {name.strip('_')!r}" for name in spelled)
             parsed = parse_dates(texts.combine_chunks(), table.spec.date_order, place, table.section)
+            self.grain = spelled_grain(texts)
             self._dates = self.session.register(pa.table({"__text": texts, "__parsed": parsed}))
         return kinds
 

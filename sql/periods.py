@@ -17,7 +17,9 @@ FINE_TO_COARSE = ("hour", "day", "week", "month")
 WEEKDAYS = ("Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday")
 """By days since 1970, modulo 7."""
 Moment = int | datetime.date
+_SECONDS = {"hour": HOUR, "day": DAY}
 _USUAL_WINDOW = {"hour": 91 * 24, "day": 91, "week": 13}
+_YEAR_10000 = 253_402_300_800
 _WEEK = {"hour": 7 * 24, "day": 7}
 
 
@@ -27,8 +29,11 @@ def stamps_of(values: pa.ChunkedArray | pa.Array, zone: str) -> Ints:
         return np.asarray(pc.fill_null(values, 0), dtype=np.int64)
     if getattr(values.type, "tz", None):
         values = pc.local_timestamp(values.cast(pa.timestamp("us", zone)))
-    microseconds: Ints = np.asarray(pc.fill_null(values.cast(pa.timestamp("us")).cast(pa.int64()), 0))
-    return microseconds // 1_000_000
+    seconds = pc.fill_null(values.cast(pa.timestamp("s"), safe=False).cast(pa.int64()), 0)
+    stamps: Ints = np.array(seconds)
+    if (np.abs(stamps) > _YEAR_10000).any():
+        raise InputError("A date or origin is infinite or beyond the year 9999. Leave such rows out with `where`.")
+    return stamps
 
 
 def _months(stamps: Ints) -> Ints:
@@ -65,7 +70,10 @@ def grain_of(stamps: Ints) -> Grain | None:
 class Calendar:
     grain: Grain | Literal["single"]
     anchor: int = 0
-    """The day that dates a week, as an index of WEEKDAYS, or a month, with 0 for its last."""
+    """The day that dates a week, as an index of WEEKDAYS, or a month, with 0 for its last.
+
+    For hours, the seconds past the hour at which they begin, as India's do in UTC.
+    """
     label: Literal["start", "end"] = "start"
 
     @property
@@ -97,14 +105,14 @@ class Calendar:
             return _months(stamps)
         if self.grain == "week":
             return (stamps // DAY - self._first_day) // 7
-        return stamps // {"hour": HOUR, "day": DAY}.get(self.grain, 1) * (self.grain != "single")
+        return (stamps - self.anchor) // _SECONDS.get(self.grain, 1) * (self.grain != "single")
 
     def start(self, periods: Ints) -> Ints:
         if self.grain == "month":
             return _month_starts(periods)
         if self.grain == "week":
             return (periods * 7 + self._first_day) * DAY
-        return periods * {"hour": HOUR, "day": DAY}.get(self.grain, 1)
+        return periods * _SECONDS.get(self.grain, 1) + self.anchor
 
     def stamp(self, periods: Ints) -> Ints:
         """The stamp that names each period."""
@@ -127,6 +135,8 @@ class Calendar:
 
     def _seconds(self, moment: Moment) -> tuple[int, int]:
         """When a date, time or integer period begins and ends."""
+        if self.grain == "single":
+            raise InputError(f"{moment} cannot select anything, as the data has no dates.")
         if isinstance(moment, int) == self.has_dates:
             wanted = "dates, as in 2025-01-31" if self.has_dates else "integers"
             raise InputError(f"{moment} does not fit the data, whose periods are {wanted}.")

@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,11 +11,13 @@ from .errors import InputError, listed
 from .layouts import LAYOUTS, VOCABULARY, outcomes
 from .layouts.base import Layout, Note, used
 from .mapping import Mapping, Typist
-from .periods import grain_of, stamps_of
+from .periods import DAY, grain_of, stamps_of
 from .session import Session, blame
 from .sources import Sources
-from .specs import OUTCOMES, Inputs, Source
+from .specs import OUTCOMES, Grain, Inputs, Source
 from .tables import Table, plain
+
+_STOCK = ("stock", "in_stock")
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,10 @@ class Relation:
     types: dict[str, str]
     dated: bool
     """False if the user gave no dates, even once a constant `date` stands in for them."""
+    grain: Grain | None = None
+    """The period, where the dates spell it, as 2025-03 does."""
+    zone: str | None = None
+    """The zone that a data frame's dates came with."""
 
     @property
     def slices(self) -> list[str]:
@@ -49,6 +56,14 @@ class Reading:
     target: str | None = None
     dated_by_end: bool = False
     notes: list[Note] = field(default_factory=list)
+
+    @property
+    def meaning(self) -> str:
+        """What the values in a row stand for, which a hash of the values alone would miss."""
+        relations = (self.forecasts, self.actuals, self.stock, self.series)
+        return repr(
+            [self.level_sets, self.actuals_are_embedded, *(relation and [*relation.types] for relation in relations)]
+        )
 
 
 def read(session: Session, inputs: Inputs) -> Reading:
@@ -98,8 +113,17 @@ def _complete(mapping: Mapping) -> Mapping:
 
 
 def _combine(session: Session, mappings: list[Mapping]) -> Relation:
-    names = [Typist(session, [_complete(mapping)]).select(mapping) for mapping in mappings]
-    return _union(session, names, [mapping.table.label for mapping in mappings])
+    typists = [Typist(session, [_complete(mapping)]) for mapping in mappings]
+    names = [typist.select(mapping) for typist, mapping in zip(typists, mappings, strict=True)]
+    return _as_written(_union(session, names, [mapping.table.label for mapping in mappings]), typists)
+
+
+def _as_written(relation: Relation, typists: list[Typist]) -> Relation:
+    """With the period and zone that all its tables' dates show."""
+    grains, zones = {typist.grain for typist in typists}, {typist.zone for typist in typists}
+    return replace(
+        relation, grain=None if len(grains) > 1 else grains.pop(), zone=None if len(zones) > 1 else zones.pop()
+    )
 
 
 def _recognise(session: Session, table: Table) -> tuple[Layout, list[Mapping]]:
@@ -117,9 +141,10 @@ def _read_forecasts(reading: Reading, inputs: Inputs) -> Relation:
     tables = reading.sources.open(inputs.forecasts, "forecasts")
     if not tables:
         raise InputError("The forecast files are all empty.")
+    typists = []
     for table in tables:
         layout, mappings = _recognise(session, table)
-        typist = Typist(session, mappings)
+        typists.append(typist := Typist(session, mappings))
         for mapping in mappings:
             levels = tuple(sorted(mapping.quantiles))
             if levels and levels not in reading.level_sets:
@@ -138,7 +163,7 @@ def _read_forecasts(reading: Reading, inputs: Inputs) -> Relation:
         refined.append(name)
         reading.layouts.append(layout.name)
         reading.notes += notes
-    given = _union(session, refined, labels)
+    given = _as_written(_union(session, refined, labels), typists)
     if "target" in given.types:
         targets = session.table("distinct", relation=given.name, column="target")["value"].to_pylist()
         if len(targets) > 1:
@@ -201,11 +226,11 @@ def _read_actuals(reading: Reading, inputs: Inputs, given: Relation) -> None:
         raise InputError("The files of actuals are all empty.")
     mappings = [outcomes.actuals(session, table, reading.id_columns, reading.target) for table in tables]
     reading.id_columns.append(mappings[0].columns["series_id"])
-    reading.actuals = _outcomes(session, _combine(session, mappings), inputs.actuals.transactions)
+    reading.actuals = _outcomes(session, _combine(session, mappings), lines=inputs.actuals.transactions)
 
 
-def _outcomes(session: Session, relation: Relation, lines: bool = False, slices: bool = True) -> Relation:
-    columns = [name for name in (*OUTCOMES, *(relation.slices if slices else [])) if name in relation.types]
+def _outcomes(session: Session, relation: Relation, wanted: Sequence[str] = (), lines: bool = False) -> Relation:
+    columns = [name for name in wanted or (*OUTCOMES, *relation.slices) if name in relation.types]
     name = session.define(
         "reading/outcomes",
         relation=relation.name,
@@ -216,25 +241,34 @@ def _outcomes(session: Session, relation: Relation, lines: bool = False, slices:
     return replace(relation, name=name, types=session.types(name))
 
 
-def _step(reading: Reading, inputs: Inputs, given: Relation) -> str:
-    """The period that horizons count in, for forecasts that give a horizon and no date."""
-    if inputs.evaluation.period:
-        return inputs.evaluation.period
-    if reading.actuals.dated and not inputs.actuals.transactions:
-        dates = reading.sources.session.table("distinct", relation=reading.actuals.name, column="date")["value"]
-        if grain := "integer" if str(dates.type) == "int64" else grain_of(stamps_of(dates, "UTC")):
-            return grain
+def _step(reading: Reading, inputs: Inputs, given: Relation) -> tuple[str, int | None]:
+    """The period that horizons count in, and for weeks the weekday that dates the actuals."""
+    evaluation, actuals = inputs.evaluation, reading.actuals
+    grain, anchor = None, None
+    if actuals.dated and not inputs.actuals.transactions:
+        dates = reading.sources.session.table("distinct", relation=actuals.name, column="date")["value"]
+        stamps = stamps_of(dates, evaluation.timezone or "UTC")
+        grain = "integer" if str(dates.type) == "int64" else actuals.grain or grain_of(stamps)
+        anchor = int(stamps[0] // DAY % 7) if grain == "week" else None
+    if step := evaluation.period or ("week" if evaluation.period_label and grain != "month" else grain):
+        return step, anchor
     raise InputError(f'{given.label} gives horizons and no dates. Set `period` in [evaluation], such as "week".')
 
 
 def _finish_forecasts(reading: Reading, inputs: Inputs, given: Relation) -> Relation:
     session = reading.sources.session
-    step = _step(reading, inputs, given) if "horizon" in given.types else None
+    step, anchor = _step(reading, inputs, given) if "horizon" in given.types else (None, None)
     origin = None if "origin" in given.types else inputs.forecasts.origin
+    if step and (step == "integer") != (isinstance(origin, int) or given.types.get("origin") == "BIGINT"):
+        raise InputError(f"{given.label}: the origin and the actuals' periods must both be dates, or both integers.")
     with blame(given.label):
-        dated = session.define("reading/dated", relation=given.name, columns=given.types, origin=origin, step=step)
-        relation = _relation(session, dated, given.label)
+        parts = {"columns": given.types, "origin": origin, "step": step, "anchor": anchor}
+        dated = session.define("reading/dated", stored=False, relation=given.name, **parts)
+        types = session.types(dated)
+        relation = replace(given, name=dated, types=types, dated="date" in types)
         if reading.actuals_are_embedded:
-            reading.actuals = _outcomes(session, relation, slices=False)
-        name = session.define("reading/forecasts", relation=dated, columns=relation.types, slices=relation.slices)
+            reading.actuals = _outcomes(session, relation, OUTCOMES)
+        elif not inputs.stock and not {*_STOCK} & {*reading.actuals.types} and {*_STOCK} & {*types}:
+            reading.stock = _outcomes(session, relation, _STOCK)
+        name = session.define("reading/forecasts", relation=dated, columns=types, slices=relation.slices)
     return replace(relation, name=name, types=session.types(name))

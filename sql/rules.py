@@ -25,6 +25,8 @@ class Rules:
     transactions: bool
     finer_step: int | None
     """The seconds that a row of actuals covers, if they are added up to periods."""
+    stock_step: int | None
+    """The same for the stock."""
     stock: Literal["stock", "in_stock"] | None
     stock_at: Literal["open", "close"]
     slices: list[str]

@@ -2,8 +2,8 @@
 
 from .errors import InputError, described, listed
 from .layouts.base import Note
-from .readers import Reading
-from .session import Session, blame
+from .readers import Reading, Relation
+from .session import Row, Session, blame
 
 _FEW = 0.1
 
@@ -28,34 +28,37 @@ def number_series(session: Session, reading: Reading) -> tuple[str, list[Note]]:
     codes = session.define(
         "survey/series_codes", stored=True, **ids, series=series and series.name, attributes=attributes
     )
-    (found,) = session.rows("survey/id_overlap", codes=codes)
-    notes: list[Note] = []
-    if found["forecast"] and found["sold"] and (unmatched := found["forecast"] - found["matched"]):
-        _refuse_if_mismatched(session, reading, codes, found["matched"], found["forecast"], found["sold"])
-        notes.append({"kind": "series_without_actuals", "n": unmatched})
+    found = _overlap(session, codes, forecasts, actuals)
+    unmatched = found["forecast"] - found["matched"] if found["sold"] else 0
     if series and found["forecast"] and not found["described"]:
         raise InputError(
             f"The ids differ: no series of {series.label} occurs in {forecasts.label}. Name its id columns with "
             "`columns` in [series]."
         )
-    return codes, notes
+    if reading.stock:
+        with blame(reading.stock.label):
+            ids["actuals"] = session.define("survey/ids", stored=True, relation=reading.stock.name)
+        stocked = session.define("survey/series_codes", stored=True, **ids, series=None, attributes=[])
+        _overlap(session, stocked, forecasts, reading.stock)
+    return codes, [{"kind": "series_without_actuals", "n": unmatched}] if unmatched else []
 
 
-def _refuse_if_mismatched(
-    session: Session, reading: Reading, codes: str, matched: int, forecast: int, sold: int
-) -> None:
+def _overlap(session: Session, codes: str, forecasts: Relation, other: Relation) -> Row:
+    """Counts of the series on each side. Stops where they look like different spellings or schemes."""
+    (found,) = session.rows("survey/id_overlap", codes=codes)
+    matched, forecast = found["matched"], found["forecast"]
+    if matched == forecast or not found["sold"]:
+        return found
     (strays,) = session.rows("survey/stray_ids", codes=codes)
-    intro = (
-        f"The ids differ: {matched:,} of the {forecast:,} series in {reading.forecasts.label} "
-        f"occur in {reading.actuals.label}."
-    )
+    intro = f"The ids differ: {matched:,} of the {forecast:,} series in {forecasts.label} occur in {other.label}."
     if strays["lookalikes"] > max((forecast - matched) / 2, forecast / 100):
         raise InputError(
             f"{intro} Ids are text, so {strays['lookalike']!r} is not {strays['partner']!r}. "
             "Write them the same way on both sides, with the same zeros and letter case."
         )
-    if matched < _FEW * min(forecast, sold):
+    if matched < _FEW * min(forecast, found["sold"]):
         raise InputError(
-            f"{intro} The forecasts have {listed(strays['only_forecast'])}, and the actuals "
+            f"{intro} The first has {listed(strays['only_forecast'])}, and the second "
             f"{listed(strays['only_sold'])}. Name the same id columns, in the same order, with `columns`."
         )
+    return found

@@ -3,10 +3,11 @@
 import functools
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 import jinja2
@@ -15,6 +16,7 @@ import pyarrow as pa
 from .errors import InputError
 
 Row = dict[str, Any]
+Result = TypeVar("Result")
 
 
 class Sql(str):
@@ -54,7 +56,12 @@ def blame(label: str) -> Iterator[None]:
     """Turn DuckDB's complaints about a user's data into input errors. Lack of room is not one."""
     try:
         yield
-    except (duckdb.OutOfMemoryException, duckdb.InternalException, duckdb.InterruptException):
+    except (RuntimeError, OSError) as error:
+        # While streaming, DuckDB reports Ctrl-C and SIGTERM as a plain error, which Prefect would retry.
+        if re.search("Query interrupted|INTERRUPT Error", str(error)):
+            raise KeyboardInterrupt from None
+        raise
+    except (duckdb.OutOfMemoryException, duckdb.InternalException):
         raise
     except duckdb.Error as error:
         if isinstance(error, duckdb.IOException) and "write" in str(error).lower():
@@ -76,10 +83,12 @@ class Session:
                 "temp_directory": str(scratch / "spill"),
             }
         )
+        self._thread = ThreadPoolExecutor(1)
         self._numbers = itertools.count()
         self.run("start", timezone=timezone or "UTC")
 
     def close(self) -> None:
+        self._thread.shutdown()
         self.connection.close()
 
     def new_name(self, stem: str) -> str:
@@ -100,8 +109,19 @@ class Session:
     def render(self, query: str, /, **parts: object) -> Sql:
         return Sql(_templates().get_template(f"{query}.sql").render(session=self, **parts))
 
+    def _await(self, work: Callable[[], Result]) -> Result:
+        """DuckDB may sit out Ctrl-C until a query ends, so it works in a thread while this one takes signals."""
+        future = self._thread.submit(work)
+        try:
+            return future.result()
+        finally:
+            while not future.done():
+                self.connection.interrupt()
+                wait([future], timeout=0.05)
+
     def run(self, query: str, /, **parts: object) -> None:
-        self.connection.execute(self.render(query, **parts))
+        text = self.render(query, **parts)
+        self._await(lambda: self.connection.execute(text))
 
     def define(self, query: str, /, *, stored: bool = False, **parts: object) -> str:
         """Name a query as a view, or as a table if `stored`."""
@@ -110,7 +130,7 @@ class Session:
         return name
 
     def table(self, query: str, /, **parts: object) -> pa.Table:
-        return self.connection.sql(self.render(query, **parts)).to_arrow_table()
+        return self._await(self.connection.sql(self.render(query, **parts)).to_arrow_table)
 
     def rows(self, query: str, /, **parts: object) -> list[Row]:
         rows: list[Row] = self.table(query, **parts).to_pylist()

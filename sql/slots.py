@@ -64,7 +64,7 @@ def find_slots(
 
 
 def fingerprint_parts(
-    rules: Rules, slots: Slots, slot_of_group: Ints, groups: pa.Table, timeline: Timeline
+    rules: Rules, meaning: str, slots: Slots, slot_of_group: Ints, groups: pa.Table, timeline: Timeline
 ) -> list[Part]:
     digests: Digests = np.zeros(slots.period.size, np.uint64)
     np.add.at(digests, slot_of_group, groups["digest"].to_numpy())
@@ -82,7 +82,7 @@ def fingerprint_parts(
     negatives = timeline.total(timeline.negatives, np.append(timeline.first, ends[:-1] + 1), ends)
     parts, rules_digest = [], rules.digest
     for key, start, stop, odd in zip(keys.tolist(), starts.tolist(), stops.tolist(), negatives.tolist(), strict=True):
-        content = depends_on[start:stop].tobytes() + f"{rules_digest} {odd}".encode()
+        content = depends_on[start:stop].tobytes() + f"{rules_digest} {meaning} {odd}".encode()
         fingerprint = hashlib.blake2b(content, digest_size=16).hexdigest()
         parts.append(Part(key, range(start, stop), float(work[start:stop].sum()), fingerprint, odd))
     return parts

@@ -2,19 +2,18 @@
 
 import glob
 import os
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 import duckdb
 import pyarrow as pa
 
 from . import files
 from .errors import InputError, SourceUnavailable, listed
+from .frames import as_arrow
 from .session import Session, Sql, blame, reason
 from .specs import Source
 from .tables import FILE_MODEL, Table, plain
@@ -28,32 +27,22 @@ class _Opened:
     relation: str
     label: str
     separator: str | None = None
+    zones: dict[str, str] = field(default_factory=dict)
 
 
 def _label(paths: list[Path]) -> str:
     return paths[0].name + (f" (and {len(paths) - 1} more like it)" if len(paths) > 1 else "")
 
 
-def _as_arrow(frame: Any, section: str) -> pa.Table:
-    pandas = sys.modules.get("pandas")
-    try:
-        if pandas and isinstance(frame, pandas.DataFrame):
-            flat = frame.reset_index() if any(name and name not in frame for name in frame.index.names) else frame
-            return pa.Table.from_pandas(flat.rename(columns=str), preserve_index=False)
-        if hasattr(frame, "collect"):
-            frame = frame.collect()
-        if isinstance(frame, pa.Table) or hasattr(frame, "__arrow_c_stream__"):
-            return pa.table(frame)
-    except (pa.ArrowException, ValueError) as error:
-        raise InputError(f"The {section} table cannot be read: {error}. Give each column one type.") from None
-    raise InputError(f"{section} must be a path or a pandas, polars or Arrow table, not {type(frame).__name__}.")
+def _added_by_folders(path: Path, own: Collection[str]) -> list[str]:
+    """A file's own column comes before a folder of the same name."""
+    return [key for key in files.partitions(path) if key.casefold() not in map(str.casefold, own)]
 
 
 class Sources:
     def __init__(self, session: Session, vocabulary: Collection[str], slices: list[str]) -> None:
         self.session = session
         self._slices = tuple(slices)
-        self.frame_zones: set[str] = set()
         self._vocabulary = vocabulary
         self._databases: dict[Path, str] = {}
         self._signatures: dict[Path, files.Signature] = {}
@@ -67,7 +56,9 @@ class Sources:
                 if spec.where:
                     relation = self._filtered(opened, spec.where, section)
                 types = self.session.types(relation)
-            tables.append(Table(relation, opened.label, section, spec, types, opened.separator, self._slices))
+            tables.append(
+                Table(relation, opened.label, section, spec, types, opened.separator, self._slices, opened.zones)
+            )
         return tables
 
     def table_names(self, path: Path) -> list[str]:
@@ -91,9 +82,10 @@ class Sources:
             if isinstance(source, str | os.PathLike):
                 paths |= dict.fromkeys(files.find_files(source))
             else:
-                table = _as_arrow(source, section)
-                self.frame_zones |= {kind.tz for kind in table.schema.types if getattr(kind, "tz", None)}
-                yield _Opened(self._named(self.session.register(table), "model"), f"The {section} table")
+                table = as_arrow(source, section)
+                # UTC is how times are stored, and says nothing about the business.
+                zones = {f.name: f.type.tz for f in table.schema if getattr(f.type, "tz", None) not in (None, "UTC")}
+                yield _Opened(self._named(self.session.register(table), "model"), f"The {section} table", zones=zones)
         by_kind = defaultdict(list)
         for path in paths:
             by_kind[files.kind_of(path)].append(path)
@@ -169,10 +161,13 @@ class Sources:
         by_model = defaultdict(list)
         for path in paths:
             by_model[models[path], tuple(files.partitions(path))].append(path)
-        for (model, keys), group in by_model.items():
+        for (model, _), group in by_model.items():
             with blame(_label(group)):
-                patterns = [glob.escape(str(path)) for path in group]
-                relation = self.session.define("reading/parquet", paths=patterns, partitioned=bool(keys))
+                relation = self.session.define("reading/parquet", paths=[glob.escape(str(path)) for path in group])
+                added = _added_by_folders(group[0], self.session.types(relation))
+                folders = pa.Table.from_pylist([{"__file": str(path), **files.partitions(path)} for path in group])
+                parts = {"relation": relation, "added": added, "folders": self.session.register(folders)}
+                relation = self.session.define("reading/partitioned", stored=False, **parts)
                 yield _Opened(self._named(relation, model), _label(group))
 
     def _open_text(self, paths: list[Path], models: dict[Path, str], spec: Source, section: str) -> Iterator[_Opened]:
@@ -196,7 +191,7 @@ class Sources:
     def _load_text(self, group: list[TextFile], models: dict[Path, str]) -> str:
         failures: list[InputError] = []
         own = group[0].names
-        added = [key for key in files.partitions(group[0].path) if key.casefold() not in map(str.casefold, own)]
+        added = _added_by_folders(group[0].path, own)
         schema = pa.schema([(name, pa.string()) for name in (*own, *added, FILE_MODEL)])
 
         def batches() -> Iterator[pa.RecordBatch]:

@@ -63,15 +63,17 @@ def take_survey(session: Session, inputs: Inputs) -> Survey:
     by_date = {side: _outcome_dates(session, relation) for side, relation in sides.items()}
 
     evaluation, lines = inputs.evaluation, inputs.actuals.transactions
-    if reading.dated_by_end and not evaluation.period_label and len(pc.unique(groups["date"])) > 1:
+    if reading.forecasts.grain == "week":
+        evaluation = evaluation.model_copy(update={"period_label": "start"})
+    elif reading.dated_by_end and not evaluation.period_label and len(pc.unique(groups["date"])) > 1:
         evaluation = evaluation.model_copy(update={"period_label": "end"})
     chosen_zone = _zone(reading, inputs, [groups["date"], *(table["date"] for table in by_date.values())])
     zone = chosen_zone or "UTC"
     dates, origins = (Dates(reading.forecasts, groups[name], zone) for name in ("date", "origin"))
     outcomes = {side: Dates(sides[side], table["date"], zone) for side, table in by_date.items()}
     if not chosen_zone:
-        require_zone([dates, *outcomes.values()])
-    calendar = infer_calendar(dates, origins, outcomes["actuals"], evaluation, lines)
+        require_zone([dates, origins, *outcomes.values()])
+    calendar = infer_calendar(dates, origins, list(outcomes.values()), evaluation, lines)
     steps = {
         name: finer_step(calendar, side, evaluation, dates, lines and name == "actuals")
         for name, side in outcomes.items()
@@ -94,7 +96,7 @@ def take_survey(session: Session, inputs: Inputs) -> Survey:
         rules,
         sorted(pc.unique(groups["model"]).to_pylist()),
         slots,
-        fingerprint_parts(rules, slots, slot_of_group, groups, timeline),
+        fingerprint_parts(rules, reading.meaning, slots, slot_of_group, groups, timeline),
         timeline,
         reading.notes + notes,
         groups.append_column("slot", pa.array(slot_of_group)),
@@ -112,8 +114,7 @@ def _zone(reading: Reading, inputs: Inputs, dates: list[pa.ChunkedArray]) -> str
         if period == "hour" if period else (gaps < 23 * HOUR).any():
             # In UTC no hour occurs twice when the clocks go back.
             return "UTC"
-    frame_zones = reading.sources.frame_zones
-    return inputs.evaluation.timezone or (min(frame_zones) if len(frame_zones) == 1 else None)
+    return inputs.evaluation.timezone or reading.forecasts.zone or reading.actuals.zone
 
 
 def _now(zone: str | None) -> datetime.datetime:
@@ -191,6 +192,7 @@ def _rules(
         actuals.absent_rows,
         actuals.transactions,
         steps["actuals"],
+        steps["stock"] if "stock" in sides["stock"] else None if actuals.transactions else steps["actuals"],
         "stock" if "stock" in given else "in_stock" if "in_stock" in given else None,
         actuals.stock_at,
         list(dict.fromkeys([*evaluation.slices, *attributes])),

@@ -1,7 +1,7 @@
 """A user's table, and how its columns are found."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .errors import InputError, listed
 from .specs import Source
@@ -29,6 +29,8 @@ class Table:
     """Set for a text file or a sheet, whose columns are all text."""
     slices: tuple[str, ...] = ()
     """Columns that users break results down by, which are neither ids nor models."""
+    zones: dict[str, str] = field(default_factory=dict)
+    """The zones of a data frame's columns, which DuckDB forgets."""
 
     @property
     def names(self) -> list[str]:

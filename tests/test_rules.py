@@ -227,3 +227,16 @@ def test_chunks_and_row_order_change_nothing(monkeypatch, chunk):
     assert_same(split.summary, whole.summary)
     assert_same(split.traces, whole.traces)
     assert all(row["read"] == row["compared"] + sum(row["excluded"].values()) for row in split.summary["rows"])
+
+
+def test_a_model_shown_apart_does_not_choose_the_metric():
+    forecasts, actuals = shop()
+    stray = forecasts.iloc[[0, 0, 0]].assign(model="stray", quantile_level=[0.9, 0.95, 0.99], value=1)
+    summary = compare(pd.concat([forecasts, stray]), actuals, rank_by="cross_entropy").summary
+    assert (summary["verdicts"][0]["metric"], summary["verdicts"][0]["leader"]) == ("cross_entropy", "good")
+
+
+def test_goods_sold_by_weight_are_not_ranked_on_their_zeros():
+    actuals = pd.DataFrame({"series_id": range(10), "actual": [0] + [20.3] * 9})
+    forecasts = {name: actuals[["series_id"]].assign(mean=mean) for name, mean in (("right", 20), ("low", 0.1))}
+    assert compare(forecasts, actuals, rank_by="cross_entropy").summary["verdicts"][0]["leader"] == "right"

@@ -10,6 +10,8 @@ from ..assembly import FORMS
 
 FULL_SHARE = 0.8
 MIN_SHARED_LEVELS = 3
+_FRACTIONS_TOLERATED = 0.1
+"""Beyond this share, the rows that have a cross-entropy are mostly zeros, and would rank the lowest model first."""
 
 
 @dataclass(frozen=True)
@@ -88,11 +90,10 @@ def settle_field(tally: Tally, rules: Rules, counts: dict[str, Counter[str]], ra
         )
 
     metric = rank_by
-    if any(counts[model]["quantiles"] for model in scored):
+    total = sum((counts[model] for model in core), Counter())
+    if total["quantiles"]:
         metric = "wis" if len(rules.levels) >= MIN_SHARED_LEVELS else "mrps"
-    elif any(counts[m]["point"] for m in scored) or all(
-        counts[m]["fractional_actual"] >= sum(counts[m][form] for form in FORMS) for m in core
-    ):
+    elif total["point"] or total["fractional_actual"] > _FRACTIONS_TOLERATED * sum(total[form] for form in FORMS):
         metric = "mrps"
     return Field(
         tally,

@@ -1,4 +1,4 @@
-"""Our own column names."""
+"""Our own column names, also beside the key columns of Nixtla or AutoGluon."""
 
 from ..errors import InputError
 from ..mapping import Mapping
@@ -9,10 +9,22 @@ from .base import Layout, keys
 
 _CONVENTIONS = ("p", "prob", "r", "dispersion", "overdispersion", "alpha", "theta", "phi")
 _PAIRED_WITH_VALUE = ("quantile_level", "sample_id", "probability")
+_ALIASES = {"quantile_level": ("quantile",), "sample_id": ("sample",)}
+_THEIR_KEYS: dict[str, tuple[str, ...]] = {
+    "series_id": ("unique_id", "item_id"),
+    "date": ("ds", "timestamp"),
+    "origin": ("cutoff",),
+    "actual": ("y",),
+}
+VALUES = (*FORECAST_NUMBERS, *LISTS, "sample_id")
 
 
 def _mappings(session: Session, table: Table) -> list[Mapping]:
-    values = {ours: table.pick(ours) for ours in (*FORECAST_NUMBERS, *LISTS, "sample_id")}
+    values = {ours: table.pick(ours, *_ALIASES.get(ours, ())) for ours in VALUES}
+    # A column that the user names is not overruled by one that merely has our name.
+    for named, rival in (("mean", "point"), ("point", "mean")):
+        if named in table.spec.columns and rival not in table.spec.columns:
+            values[rival] = []
     if not any(values[ours] for ours in _PAIRED_WITH_VALUE):
         values["value"] = []
     elif not values["value"]:
@@ -26,7 +38,7 @@ def _mappings(session: Session, table: Table) -> list[Mapping]:
     read_as_poisson = values["mean"] and not any(values[ours] for ours in ("size", "variance", "value", *LISTS))
     if read_as_poisson and table.find(*_CONVENTIONS) in table.others(table.spec.theirs(*table.spec.columns)):
         raise _which_convention(table)
-    return [Mapping(table, keys(table) | values)]
+    return [Mapping(table, keys(table, **_THEIR_KEYS) | values)]
 
 
 def _which_convention(table: Table) -> InputError:

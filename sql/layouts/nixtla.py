@@ -1,13 +1,14 @@
 """Nixtla's frames: a column per model, and more for its intervals or quantiles."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from ...metrics.arguments import LEVEL_DECIMALS
 from ..mapping import Mapping
 from ..session import Session
-from ..tables import Table
+from ..tables import Table, plain
 from .base import Layout, keys, used
+from .native import VALUES
 
 _SUFFIX = re.compile(r"(.+?)[-_ ](?:(lo|hi|q)[-_ ](\d+(?:[.,]\d+)?)|ql(\d*[.,]?\d+)|median)", re.IGNORECASE)
 
@@ -19,14 +20,20 @@ def _level(suffix: re.Match[str]) -> float:
 
 
 def _mappings(session: Session, table: Table) -> list[Mapping]:
-    if not (table.find("unique_id") and table.find("ds")) or table.pick("model") or table.pick("mean"):
+    if not (table.find("unique_id") and table.find("ds")) or table.pick("model") or table.spec.theirs(*VALUES):
         return []
     columns = keys(table, series_id=("unique_id",), date=("ds",), origin=("cutoff",), actual=("y",))
     del columns["model"]
+    names = table.others(used(columns), "index", "unique_id", "ds", "cutoff", "y", *table.slices)
+    if all(plain(name) in map(plain, VALUES) for name in names):
+        return []
+    suffixes = {name: suffix for name in names if (suffix := _SUFFIX.fullmatch(name))}
+    families = Counter(suffixes[name][1] if name in suffixes else name for name in names)
     means: dict[str, list[str]] = defaultdict(list)
     quantiles: dict[str, dict[float, str]] = defaultdict(dict)
-    for name in table.others(used(columns), "index", "unique_id", "ds", "cutoff", "y", *table.slices):
-        if suffix := _SUFFIX.fullmatch(name):
+    for name in names:
+        # With no column of the same family, rolling_median is a model's whole name.
+        if (suffix := suffixes.get(name)) and (families[suffix[1]] > 1 or name[len(suffix[1])] == "-"):
             quantiles[suffix[1]][_level(suffix)] = name
         elif session.rows("layouts/has_number", relation=table.relation, column=name):
             means[name] = [name]

@@ -4,13 +4,14 @@ import re
 from dataclasses import replace
 
 from ..date_spellings import is_period
-from ..errors import InputError
+from ..errors import InputError, listed
 from ..mapping import Mapping
 from ..session import Session, blame
 from ..tables import FILE_MODEL, Table
 from .base import Layout, keys, used
 
 _STEP = re.compile(r"F(\d+)", re.IGNORECASE)
+_TOTALS = ["total", "totals", "grand total", "subtotal", "sum"]
 
 
 def unpivot(session: Session, table: Table, value: str) -> Mapping | None:
@@ -22,7 +23,17 @@ def unpivot(session: Session, table: Table, value: str) -> Mapping | None:
     columns = keys(table, series_id=("unique_id", "id"))
     columns = {ours: columns[ours] for ours in ("model", "series_id", "origin")}
     before = list(table.types)[: list(table.types).index(next(iter(periods)))]
-    named = [name for name in table.others(used(columns), *table.slices) if name in before]
+    others = table.others([*used(columns), *periods], *table.slices)
+    if unread := [
+        name
+        for name in others
+        if re.search(r"(19|20)\d\d" if name in before else r"\d", name) and not {*name.lower().split()} & {*_TOTALS}
+    ]:
+        raise InputError(
+            f"{table.label}: the columns {listed(unread)} cannot be read as periods. "
+            "Write them as in 2025-01-31 or 2025-01, or remove them."
+        )
+    named = [name for name in others if name in before]
     columns["series_id"] = columns["series_id"] or named or before[:1]
     if steps and not columns["origin"] and getattr(table.spec, "origin", None) is None:
         raise InputError(
@@ -32,7 +43,12 @@ def unpivot(session: Session, table: Table, value: str) -> Mapping | None:
     kept = [name for name in table.types if name not in periods or name == FILE_MODEL]
     with blame(table.label):
         relation = session.define(
-            "layouts/unpivot", relation=table.relation, kept=kept, periods=periods, ids=columns["series_id"]
+            "layouts/unpivot",
+            relation=table.relation,
+            kept=kept,
+            periods=periods,
+            ids=columns["series_id"],
+            totals=_TOTALS,
         )
         long = replace(table, relation=relation, types=session.types(relation))
     return Mapping(long, columns | {"horizon" if steps else "date": ["__period"], value: ["__cell"]}, sparse=True)

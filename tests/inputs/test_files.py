@@ -123,13 +123,15 @@ def test_a_planner_s_workbook(tmp_path):
         (["good.csv", "high.parquet"], "."),
         (["good/forecast.csv", "high/forecast.csv"], "*/*.csv"),
         (["good/part-0.parquet", "high/2024-01-01.parquet"], "."),
+        (["good/sent_2024-01-01.csv", "high/sent_2024-01-08.csv"], "."),
+        (["model=good/x.parquet", "model=high/date=2020-01-01/y.parquet"], "."),
         (["model=good/x.parquet", "model=high/y.csv"], "."),
     ],
 )
 def test_files_name_their_models(tmp_path, paths, source):
     forecasts, actuals = shop(days=3)
     for path, (_, rows) in zip(paths, forecasts.groupby("model"), strict=True):
-        (tmp_path / path).parent.mkdir(exist_ok=True)
+        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
         getattr(rows.drop(columns="model"), f"to_{path.rpartition('.')[2]}")(tmp_path / path, index=False)
     (tmp_path / "README.md").write_text("notes")
     assert_same(compare(tmp_path / source, actuals).summary["scores"], compare(forecasts, actuals).summary["scores"])

@@ -230,3 +230,26 @@ def test_hub_folders_targets_and_output_types(tmp_path):
     summary = compare(tmp_path, actuals, where="target <> 'money'").summary
     assert [score(summary, model)["mae"] for model in ("team-a", "team-b")] == [1, 2]
     assert {note["what"] for note in summary["notes"]} == {"quantile", "sample", "categorical", "cdf"}
+
+
+@pytest.mark.parametrize(
+    ("columns", "mapping", "forms"),
+    [
+        ({"rolling_median": 2.0, "Mean": 2.0}, {}, {"rolling_median": "poisson", "Mean": "poisson"}),
+        ({"point": 2.0}, {}, {"model": "point"}),
+        ({"model": "m", "mean": np.float16(2)}, {}, {"m": "poisson"}),
+        ({"quantile_level": 0.5, "value": 2.0}, {}, {"model": "quantiles"}),
+        ({"ets": 2.0}, {"point": "ets"}, {"model": "point"}),
+        ({"yhat": 2.0, "point": 50.0}, {"mean": "yhat"}, {"model": "poisson"}),
+        ({"yhat": 2.0, "mean": 50.0, "size": 1.0}, {"point": "yhat"}, {"model": "point"}),
+    ],
+)
+def test_columns_mean_what_they_say_beside_nixtla_s_keys(columns, mapping, forms):
+    summary = compare(frame("unique_id ds y", ("a", 1, 2)).assign(**columns), columns=mapping).summary
+    assert {model["model"]: next(iter(model["forms"])) for model in summary["models"]} == forms
+    assert {row["mae"] for row in summary["scores"]} == {0}
+
+
+def test_a_brand_named_total_is_a_series():
+    sheet = frame("brand sku 2024-01", ("Total", "oil", 1), ("Acme", "Total", 1), ("Total", None, 2))
+    assert compare(sheet, sheet).summary["rows"][0]["read"] == 1

@@ -135,3 +135,7 @@ def test_stock_caps_quantiles():
     scores = uniform.score(4, stock=4)
     assert (scores.median, scores.mean, scores.rps) == approx((4, 4 - 4**2 / 20, 4**3 / 300))
     assert uniform.wis(4, stock=4) == 0
+
+
+def test_float32_keeps_a_tie():
+    assert Pmf(np.float32([0.35, 0.15, 0.2, 0.3])).score(0).median == 1

@@ -99,6 +99,29 @@ def test_a_killed_run_leaves_no_server(tmp_path):
         eventually(lambda: not is_alive(server))
 
 
+def test_a_signal_stops_a_long_query(tmp_path):
+    config = warehouse(tmp_path)
+    config.write_text(
+        config.read_text()
+        + 'query = "FROM forecasts WHERE (SELECT max(hash(range)) FROM range(1_000_000_000_000)) > 0"'
+    )
+    with running(SCORECAST, "run", "--config", config, log=tmp_path / "log") as run:
+        eventually(lambda: any(file.path.endswith("warehouse.duckdb") for file in run.open_files()))
+        busy = sum(run.cpu_times()[:2])
+        eventually(lambda: sum(run.cpu_times()[:2]) > busy + 2)
+        (server,) = run.children()
+        run.send_signal(signal.SIGTERM)
+        assert (run.wait(90), is_alive(server)) == (130, False)
+    assert (tmp_path / "log").read_text() == "Interrupted.\n"
+
+
+def test_a_configured_server_that_is_down_is_named_without_its_password(tmp_path):
+    address = f"127.0.0.1:{free_port()}/api"
+    environment = os.environ | {"PREFECT_API_URL": f"http://me:hunter2@{address}"}
+    done = command("serve", "--port", 0, "--config", warehouse(tmp_path), env=environment, status=3)
+    assert (done.stdout, f"Prefect server at http://{address} does not" in done.stderr) == ("", True)
+
+
 def test_serve(tmp_path):
     config, log = (warehouse(tmp_path, '[schedule]\ncron = "* * * * *"\ntimezone = "Asia/Tokyo"'), tmp_path / "log")
     with (

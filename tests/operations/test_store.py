@@ -148,6 +148,25 @@ def test_values_that_swap_places_are_a_change(tmp_path):
         assert score(run(write_warehouse(tmp_path, forecasts=table)).published.result, "forecasts")["mae"] == mae
 
 
+@pytest.mark.parametrize("names", [("size", "variance"), ("0.95", "0.99")])
+def test_a_column_s_new_meaning_is_a_change(tmp_path, names):
+    for name in names:
+        spread = {"mean": 2.0, name: 9.0} | ({"0.5": 2.0} if "0" in name else {})
+        forecasts = pd.DataFrame({"series_id": ["a"], "date": day(0), "actual": 1, **spread})
+        assert run(write_warehouse(tmp_path, forecasts=forecasts)).scored == 1
+
+
+def test_a_backfill_s_gate_looks_into_the_store(tmp_path):
+    forecasts, actuals = shop(days=56, horizons=1)
+    forecasts.loc[forecasts["date"] >= day(48), "mean"] *= 3
+    config = write_warehouse(
+        tmp_path, '[[gates]]\nmodel = "good"\nnot_worse_than_before = true', forecasts=forecasts, actuals=actuals
+    )
+    latest = run(config).published.page.read_bytes()
+    assert not run(config, Request(Window(day(48), day(75)))).published.result.passed
+    assert (tmp_path / "evaluations/reports/latest/index.html").read_bytes() == latest
+
+
 def test_a_published_report_never_changes(tmp_path):
     pages = []
     for sold in (3, 6):
@@ -167,8 +186,11 @@ def test_the_window_is_91_days(tmp_path):
     "statement", ["DELETE FROM forecasts", "DELETE FROM actuals", "DELETE FROM actuals WHERE date > '2024-01-09'"]
 )
 def test_nothing_to_score_yet(config, statement):
+    run(config)
+    before = stored_files(config)
     restate(config, statement)
     outcome = run(config)
+    assert stored_files(config) == before
     assert (outcome.published, outcome.message.partition(".")[0]) == (None, "Nothing to score yet")
 
 

@@ -4,7 +4,6 @@ SELECT
     unnest([{% for column in periods %}{{ column }}, {% endfor %}]) AS __cell
 FROM {{ relation }}
 -- A row of totals is no series.
-WHERE true
-{% for column in ids %}
-    AND coalesce(lower({{ column }}::VARCHAR), '') NOT IN ('total', 'totals', 'grand total', 'subtotal', 'sum')
-{% endfor %}
+WHERE NOT list_contains(
+    {{ totals|bound }}, coalesce({% for column in ids|reverse %}lower({{ column }}::VARCHAR), {% endfor %} '')
+)

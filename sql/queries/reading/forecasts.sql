@@ -19,7 +19,7 @@ SELECT
         {% for spread in ("size", "variance") if spread in columns and "mean" in columns %}
         WHEN mean IS NOT NULL AND {{ spread }} IS NOT NULL THEN 3
         {% endfor %}
-        {% if "point" in columns %}WHEN point IS NOT NULL THEN 2{% endif %}
+        {% if "point" in columns %}WHEN NOT isnan(point) THEN 2{% endif %}
         {% if "mean" in columns %}WHEN mean IS NOT NULL THEN 1{% endif %}
         WHEN true THEN 0
     END::TINYINT AS shape,

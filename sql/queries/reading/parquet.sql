@@ -1,6 +1,1 @@
-SELECT * FROM read_parquet(
-    {{ paths|bound }},
-    union_by_name = true,
-    hive_partitioning = {{ partitioned|bound }},
-    hive_types_autocast = false
-)
+SELECT * FROM read_parquet({{ paths|bound }}, union_by_name = true, hive_partitioning = false, filename = '__file')

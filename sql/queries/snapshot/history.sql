@@ -52,7 +52,15 @@ WITH given AS (
         bool_or(conflict) AS conflict,
         {% if rules.finer_step and not lines %}count(actual) < any_value(periods.rows)
         {% else %}count(actual) = 0{% endif %} AS lacks_rows,
-        {% if "stock" in columns %}arg_max(stock, date) AS stock,{% endif %}
+        {% if "stock" in columns and rules.stock_step %}
+        -- A count from before the period's last sale is not its closing stock.
+        if(
+            epoch(max(date::TIMESTAMP) FILTER (stock IS NOT NULL))::BIGINT // {{ rules.stock_step|bound }}
+                >= epoch(max(date::TIMESTAMP))::BIGINT // {{ rules.stock_step|bound }},
+            arg_max(stock, date),
+            NULL
+        ) AS stock,
+        {% elif "stock" in columns %}arg_max(stock, date) AS stock,{% endif %}
         {% if "in_stock" in columns %}bool_and(in_stock) AS in_stock, bool_or(ever_in_stock) AS ever_in_stock,{% endif %}
         {% for name in slices %}max({{ name }}) AS {{ name }}, {% endfor %}
     FROM by_date
