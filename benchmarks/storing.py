@@ -2,10 +2,16 @@
 
 import shutil
 import subprocess
+import sys
+import time
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 
 from comparing import run_compare
+from scorecast.flows.pipeline import Pipeline, Request
+from scorecast.flows.progress import announce, listening
+from scorecast.flows.settings import load_settings
 from timing import SCORECAST, heading, row, run_process
 from workloads import FIRST_DAY, Workload, write_database
 
@@ -35,12 +41,35 @@ def timed(config: Path, *arguments, fresh=False):
     return run_process([SCORECAST, *arguments, "--config", config])
 
 
+_EMPTY_FLOW = """
+import gc, pathlib, sys, time
+gc.set_threshold(200_000)
+import scorecast.flows
+started = time.perf_counter()
+from scorecast.flows.prefect_server import connected
+with connected(pathlib.Path(sys.argv[1])):
+    from prefect import flow
+    flow(name="empty")(lambda: None)()
+print(time.perf_counter() - started)
+"""
+
+
 def prefect_start(config: Path) -> float:
-    """A flow run on no data, less a `compare` that stops as early."""
-    empty = config.with_name("empty.toml")
-    empty.write_text('[forecasts]\nsource = "w.duckdb"\nwhere = "false"')
-    flow = min(timed(empty, "run").seconds for _ in range(3))
-    return flow - run_process([SCORECAST, "compare", "--config", empty], 3, status=2).seconds
+    """Importing Prefect, connecting, and running a flow that does nothing."""
+    command = [sys.executable, "-c", _EMPTY_FLOW, config.with_name("evaluations")]
+    return min(float(run_process(command).output) for _ in range(3))
+
+
+def steps(config: Path, rows: int):
+    """What each step of a run costs, without Prefect."""
+    shutil.rmtree(config.with_name("evaluations") / "store")
+    marks = {}
+    with listening(lambda step, *_: marks.setdefault(step, (time.perf_counter(), time.process_time()))):
+        Pipeline(load_settings(config)).execute(Request())
+        announce("end")
+    print(f"\n| Steps of a run, {rows:,} | s | Core-seconds a million |\n|---|--:|--:|")
+    for (step, begun), (_, ended) in pairwise(marks.items()):
+        print(f"| {step} | {ended[0] - begun[0]:.3g} | {(ended[1] - begun[1]) / rows * 1e6:.2g} |")
 
 
 def main(folder: Path, scale: float):
@@ -57,7 +86,7 @@ def main(folder: Path, scale: float):
                 remark = f"{finished.peak_gb:.1f} GB; start {start:.1f} s"
                 row(f"`{arguments[0]}`, {shape.rows:,}", finished.seconds - start, reference, remark, True)
         row(f"`report`, {shape.rows:,}", timed(config, "report").seconds, reference, inverse=True)
-        shutil.rmtree(folder / name)
+    steps(config, shape.rows)
 
     shape = Workload(int(45_662 * scale), days=365)
     config = prepare(folder / "year", shape)

@@ -37,14 +37,14 @@ print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN
 """
 
 
-def run_process(command: Sequence[object], repeats: int = 1, status: int = 0) -> Finished:
+def run_process(command: Sequence[object], repeats: int = 1) -> Finished:
     """The quickest of some runs of a whole process, with its peak resident memory."""
     runs = []
     for _ in range(repeats):
         done = subprocess.run([sys.executable, "-c", _LAUNCHER, *map(str, command)], capture_output=True, text=True)
         *output, measured = done.stdout.splitlines()
         seconds, peak, ended = map(float, measured.split())
-        if ended != status:
+        if ended:
             raise SystemExit(f"{command} failed: {done.stderr}")
         runs.append(Finished(seconds, peak, "\n".join(output)))
     return min(runs, key=lambda run: run.seconds)

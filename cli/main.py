@@ -4,7 +4,6 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -187,14 +186,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return show_failure(error)
 
 
+class _WithoutPandas:
+    """pyarrow imports pandas wherever it is installed, only to ask whether a value is a data frame."""
+
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("The scorecast command does not use pandas", name=name)
+
+
 def start() -> None:
     """The console script: `main`, without the costs that only a longer-lived process should pay."""
     # Imports make many objects and no garbage.
     gc.set_threshold(200_000)
-    if sys.argv[1:2] not in (["compare"], ["report"], ["init"]):
-        sys.exit(main())
+    if not any(argument.startswith("--dask") for argument in sys.argv):
+        sys.meta_path.insert(0, _WithoutPandas)
     status = main()
-    with suppress(BrokenPipeError):
-        sys.stdout.flush()
-    # All files are closed by now, and unloading the compiler takes a tenth of a second.
-    os._exit(status)
+    # Otherwise Python spends a tenth of a second collecting what the system is about to free.
+    gc.freeze()
+    sys.exit(status)
