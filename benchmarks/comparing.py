@@ -59,6 +59,18 @@ def headline(folder: Path, scale: float):
     row("`--help` over importing them", run_process([SCORECAST, "--help"], 5).seconds, imports, inverse=True)
 
 
+def race_frames(work, frames):
+    def peer():
+        # DuckDB plans the join far worse on the frames themselves than on copies.
+        with duckdb.connect() as connection:
+            for name, table in frames.items():
+                connection.from_arrow(table.to_arrow()).create(name)
+            return peer_script.scores_by_segment(connection)
+
+    check_against_peer(compare(**frames).summary, peer())
+    row(work, best_seconds(lambda: compare(**frames), 2), best_seconds(peer, 1))
+
+
 def variety(folder: Path, scale: float):
     def series(count):
         return max(int(count * scale), 2)
@@ -86,12 +98,7 @@ def variety(folder: Path, scale: float):
     race(f"CSV {size}", export(database, "csv"))
     with duckdb.connect(database, read_only=True) as connection:
         frames = {name: connection.table(name).pl() for name in ("forecasts", "actuals")}
-    in_memory = duckdb.connect()
-    for name, table in frames.items():
-        in_memory.register(name, table)
-    check_against_peer(compare(**frames).summary, peer_script.scores_by_segment(in_memory))
-    peer = best_seconds(lambda: peer_script.scores_by_segment(in_memory), 1)
-    row(f"polars frames, in Python {size}", best_seconds(lambda: compare(**frames), 2), peer)
+    race_frames(f"polars frames, in Python {size}", frames)
 
     frame = kernels.nixtla_frame(series(10_000_000), np.random.default_rng())[0]
     check_same(compare(frame).summary["scores"][0]["wis"], kernels.peer_wis(frame))
