@@ -169,5 +169,5 @@ def accounting_grid(summary: Record, order: list[str]) -> Grid:
         )
         for row in rows
     ]
-    headers = ["Model", "Read", *(f"− {EXCLUSIONS[kind][0]}" for kind in kinds), "= Compared"]
+    headers = ["Model", "Read", *(f"−\xa0{EXCLUSIONS[kind][0]}" for kind in kinds), "=\xa0Compared"]
     return Grid("Forecasts read and compared", headers, lines)
