@@ -84,6 +84,13 @@ def test_the_demo(visit, demo):
     assert not plain.locator("nav").is_visible()
 
 
+def test_print_is_light_and_has_every_segment(visit, demo):
+    page = visit(demo.page, color_scheme="dark")
+    page.emulate_media(media="print")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(255, 255, 255)"
+    assert page.locator("section:has(#leaderboard) [data-segment]:visible").count() == 4
+
+
 def test_the_demo_teaches_its_ideas(demo):
     good, low, sure = (score(demo.result, model) for model in ("calibrated", "lowball", "overconfident"))
     assert (demo.result.summary["verdicts"][0]["leader"], demo.result.summary["verdicts"][0]["decided"]) == (
