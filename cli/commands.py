@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import sys
 import webbrowser
 from pathlib import Path
@@ -27,8 +26,6 @@ def _finish(result: flows.Result, page: Path, out: Path | None, as_json: bool) -
 
 
 def compare(options: dict[str, Any], out: Path, as_json: bool) -> int:
-    # Ending by an exception removes the scratch files.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with terminal.progress():
         result = flows.compare(**options)
     return _finish(result, out, out, as_json)
@@ -48,7 +45,6 @@ def _call_flow(name: str, config: Path, **parameters: Any) -> "Outcome":
     # Prefect still records every log line; the terminal shows progress instead.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     os.environ.setdefault("PREFECT_INTERNAL_LOGGING_LEVEL", "CRITICAL")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with terminal.progress():
         announce("Starting Prefect")
         with connected(settings.workspace):
@@ -108,7 +104,6 @@ def serve(config: Path, host: str, port: int) -> int:
             terminal.say(f"            Its password is the whole line in {connection.password_file}")
         terminal.say(f"Schedule:   {settings.schedule.cron} ({settings.schedule_zone}). Ctrl-C stops everything.")
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     os.environ.setdefault("DO_NOT_TRACK", "1")
     try:
         from ..flows import serving

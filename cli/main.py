@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -201,6 +202,8 @@ def start() -> None:
     gc.set_threshold(200_000)
     if not any(argument.startswith("--dask") for argument in sys.argv):
         sys.meta_path.insert(0, _WithoutPandas)
+    # Ending by an exception removes the scratch files and stops any server.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = main()
     # Otherwise Python spends a tenth of a second collecting what the system is about to free.
     gc.freeze()

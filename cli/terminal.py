@@ -16,6 +16,7 @@ from ..flows.progress import listening
 from ..metrics.catalog import METRICS
 from ..reports import wording
 from ..reports.figures import score_text, shown_metrics
+from ..sql.errors import without_logins
 from . import exits
 
 _QUIET_UP_TO = 20
@@ -99,5 +100,5 @@ def show_failure(error: Exception) -> int:
         say(f"Error: {error}", "red", aside=True)
         return exits.BAD_INPUT
     hint = "" if isinstance(error, OSError) else " (SCORECAST_DEBUG=1 shows the traceback)"
-    say(f"Failed: {re.sub(r'//[^/ @]*@', '//', str(error)) or type(error).__name__}{hint}", "red", aside=True)
+    say(f"Failed: {without_logins(str(error)) or type(error).__name__}{hint}", "red", aside=True)
     return exits.FAILURE

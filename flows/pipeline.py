@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from concurrent.futures import as_completed
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import takewhile
 from pathlib import Path
 from typing import Self
 
@@ -169,9 +168,8 @@ class Pipeline:
                 lines.append(f"No report up to {window.end}: {error}")
         announce("Publishing")
         published = self.publish(holdings, request.window, scratch)
-        if blank := len(
-            list(takewhile(lambda part: not part.forecasts, sorted(holdings.parts, key=lambda part: -part.key)))
-        ):
+        last_scored = max(part.key for part in holdings.parts if part.forecasts)
+        if blank := sum(part.key > last_scored for part in holdings.parts):
             lines.append(
                 f"No forecast could be scored on the newest {blank:,} of these dates, so the report ends earlier."
             )

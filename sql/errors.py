@@ -1,5 +1,6 @@
 """The errors that users can put right."""
 
+import re
 from collections.abc import Iterable
 
 _SHOWN = 3
@@ -15,6 +16,11 @@ class NothingToScore(InputError):
 
 class SourceUnavailable(OSError):
     """A source is being written. Trying again later can succeed."""
+
+
+def without_logins(text: str) -> str:
+    """With the user and password taken out of any address."""
+    return re.sub(r"//[^/ @]*@", "//", text)
 
 
 def listed(items: Iterable[object], most: int = _SHOWN) -> str:

@@ -13,7 +13,7 @@ import duckdb
 import jinja2
 import pyarrow as pa
 
-from .errors import InputError
+from .errors import InputError, without_logins
 
 Row = dict[str, Any]
 Result = TypeVar("Result")
@@ -48,7 +48,7 @@ def _templates() -> jinja2.Environment:
 
 def reason(error: Exception) -> str:
     """DuckDB's complaint without its echo of the query, which may hold what users keep private."""
-    return re.sub(r"//[^/\s@]*@", "//", re.split(r"\n+LINE \d+:", str(error))[0].strip())
+    return without_logins(re.split(r"\n+LINE \d+:", str(error))[0].strip())
 
 
 @contextmanager
