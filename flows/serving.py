@@ -3,53 +3,23 @@
 import hashlib
 import re
 import socket
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
 import filelock
-import uvicorn
 from prefect import serve as serve_deployments
 from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
-from starlette.applications import Starlette
-from starlette.middleware import Middleware
-from starlette.middleware.trustedhost import TrustedHostMiddleware
-from starlette.routing import Mount
-from starlette.staticfiles import StaticFiles
 
 from ..sql.errors import InputError
 from .orchestration import backfill_flow, run_flow
 from .prefect_server import Connection, claim_for_serving, connected, share
 from .publishing import ensure_index
+from .report_server import serving_reports
 from .settings import Settings, load_settings
 from .stored_reports import store_of
-
-LOOPBACK = "127.0.0.1"
-
-
-@contextmanager
-def _serving_reports(shelf: Path, host: str, port: int) -> Iterator[str]:
-    try:
-        listener = socket.create_server((host, port))
-    except (OSError, OverflowError) as error:
-        raise InputError(f"The reports cannot be served on {host}:{port} ({error}). Pass another --port.") from None
-    # On loopback, a foreign name could only come from a web page that points it here.
-    names = [LOOPBACK, "localhost"] if host in (LOOPBACK, "localhost") else ["*"]
-    app = Starlette(
-        routes=[Mount("/", StaticFiles(directory=shelf, html=True))],
-        middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=names)],
-    )
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=2))
-    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-    thread.start()
-    try:
-        yield f"http://{socket.gethostname() if host == '0.0.0.0' else host}:{listener.getsockname()[1]}/"
-    finally:
-        server.should_exit = True
-        thread.join()
 
 
 def _schedule(settings: Settings) -> object:
@@ -77,7 +47,7 @@ def serve(config: Path, host: str, port: int, on_ready: Callable[[Settings, Conn
         except filelock.Timeout:
             raise InputError(f"Another `scorecast serve` is running for {workspace}.") from None
         ensure_index(workspace / "reports", settings.report.title)
-        reports_url = stack.enter_context(_serving_reports(workspace / "reports", host, port))
+        reports_url = stack.enter_context(serving_reports(workspace / "reports", host, port))
         connection = replace(stack.enter_context(connected(workspace, serving=True)), reports_url=reports_url)
         share(workspace, connection)
         config = config.absolute()
