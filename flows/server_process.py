@@ -18,6 +18,8 @@ def _listen(port: int) -> socket.socket:
 
 def main() -> None:
     listener = _listen(int(sys.argv[1]))
+    # asyncio sets this only on its own sockets. Without it, each answer waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     port = listener.getsockname()[1]
     print(port, flush=True)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
