@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from .compiled import Floats, kernel, pick
+from .count_caps import capped
 from .count_math import POISSON_SIZE, excess_moment, half_spread, log_mass, log_mass_at_zero, tails
 from .count_quantiles import is_narrow, wide_median
 from .forecast import REACHED, record
@@ -65,55 +66,6 @@ def _closed_form(mean: float, size: float, zero_prob: float, actual: float) -> S
 
 
 @kernel
-def _rps_up_to(mean: float, size: float, zero_prob: float, actual: float, stock: float) -> float:
-    """The RPS integral from 0 to the stock, walked downwards until F stops mattering."""
-    count = np.ceil(stock) - 1
-    cdf, above, log_p, _ = tails(max(count, 0.0), mean, size)
-    mass, q, weight = math.exp(log_p), mean / (size + mean), 1 - zero_prob
-    negligible = 1e-14 * cdf
-    total = 0.0
-    while count >= 0:
-        low = count if cdf > negligible else 0.0
-        high = min(count + 1, stock)
-        split = min(max(actual, low), high)
-        total += (split - low) * (zero_prob + weight * cdf) ** 2 + (high - split) * (weight * above) ** 2
-        cdf -= mass
-        above += mass
-        mass *= count / ((size + (count - 1)) * q)
-        count = low - 1
-    return total
-
-
-@kernel
-def _rps_beyond(mean: float, size: float, stock: float, above: float, mass: float) -> float:
-    """∫ (1 − F)² from the stock on, given 1 − F and the mass at the stock's whole part."""
-    count, q = np.floor(stock), mean / (size + mean)
-    total = (count + 1 - stock) * above * above
-    negligible = 1e-8 * above
-    while above > negligible and mass > 0:
-        mass *= (size + count) * q / (count + 1)
-        above -= mass
-        count += 1
-        total += above * above
-    return float(total)
-
-
-@kernel
-def _capped(mean: float, size: float, zero_prob: float, actual: float, stock: float, rps: float) -> tuple[float, float]:
-    """RPS and mean of min(X, stock), from the RPS of X."""
-    weight, whole = 1 - zero_prob, np.floor(stock)
-    _, above, log_p, _ = tails(whole, mean, size)
-    mass = math.exp(log_p)
-    lost = (mean - stock) * above + excess_moment(whole, mean, size) * mass
-    # The shorter of the two walks: a small size has a very long tail.
-    if stock <= mean * (1 + 5 / size):
-        rps = _rps_up_to(mean, size, zero_prob, actual, stock)
-    elif above > 1e-12 * min(mean, 1.0):
-        rps -= _rps_beyond(mean, size, stock, weight * above, weight * mass)
-    return max(rps, 0.0), weight * max(mean - lost, 0.0)
-
-
-@kernel
 def score_counts(
     start: int,
     stop: int,
@@ -146,7 +98,7 @@ def score_counts(
 
         expected = (1 - zero_prob) * mean
         if stock < math.inf:
-            rps, expected = _capped(mean, size, zero_prob, actual, stock, rps)
+            rps, expected = capped(mean, size, zero_prob, actual, stock, rps)
             median = min(median, stock)
             if actual == stock:
                 at, log_p = 1.0, 0.0

@@ -138,6 +138,28 @@ def test_stock_cuts_off_an_endless_tail():
     assert NegativeBinomial(2, 1e-10).score(0, stock=5).rps == close(survival @ survival, rel=1e-5)
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_a_wide_forecast_under_stock_equals_its_sum_of_squares(seed):
+    rng = np.random.default_rng(seed)
+    mean, size = 10 ** rng.uniform(2.5, 5.5), 10 ** rng.uniform(-1.5, 4) if seed % 4 else math.inf
+    demand = stats.poisson(mean) if size == math.inf else stats.nbinom(size, size / (size + mean))
+    zero_prob, fraction = rng.choice([0, 0.3]), rng.choice([0, 0.4])
+    stock = min(demand.ppf(rng.choice([1e-6, 0.2, 0.6, 0.99, 0.9999])), 5e5) + fraction
+    counts = np.arange(math.ceil(stock))
+    cdf, above = zero_prob + (1 - zero_prob) * demand.cdf(counts), (1 - zero_prob) * demand.sf(counts)
+    for actual in (0, min(demand.ppf(0.1) + fraction, stock), max(stock - 300, 0), stock):
+        before, width = np.clip(actual - counts, 0, 1), np.clip(stock - counts, 0, 1)
+        expected = before @ cdf**2 + (width - before) @ above**2
+        assert NegativeBinomial(mean, size, zero_prob).score(actual, stock).rps == close(expected)
+
+
+def test_stock_on_a_vast_geometric_forecast():
+    mean, stock = 1e12, 2e12
+    log_ratio = -math.log1p(1 / mean)
+    expected = math.exp(2 * log_ratio) * math.expm1(2 * stock * log_ratio) / math.expm1(2 * log_ratio)
+    assert NegativeBinomial(mean, 1).score(0, stock).rps == close(expected)
+
+
 def test_mae_is_coarse_where_rps_is_not():
     scores = Poisson([8.7, 9.3, 9.6]).score(9)
     assert scores.median.tolist() == [9, 9, 9]
