@@ -4,7 +4,8 @@ import os
 
 os.environ.setdefault("DO_NOT_TRACK", "1")
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Generator
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +65,9 @@ def _task_runner(dask: str | None) -> TaskRunner[Any]:
             "dashboard_address": loopback,
             "worker_dashboard_address": loopback,
             "scheduler_kwargs": {"dashboard": False},
+            # Ctrl-C reaches the workers too, but it is for the flow to close them.
+            "preload": ["import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"],
+            "silence_logs": logging.ERROR,
         }
     )
 
@@ -76,7 +80,7 @@ class _TaskPipeline(Pipeline):
     def plan(self, request: Request, scratch: Path) -> Plan:
         return plan_task(quote(self.settings), quote(request), scratch)
 
-    def score(self, scratch: Path, batches: int) -> Iterator[list[StoredPart]]:
+    def score(self, scratch: Path, batches: int) -> Generator[list[StoredPart], None, None]:
         """One failed batch does not cost the others' work."""
         failures = []
         if batches:

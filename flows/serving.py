@@ -2,9 +2,11 @@
 
 import hashlib
 import re
+import signal
 import socket
-from collections.abc import Callable
-from contextlib import ExitStack
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -36,6 +38,19 @@ def _deployment_name(config: Path) -> str:
     return re.sub(r"\W", "-", f"{config.parent.name}-{digest}")
 
 
+@contextmanager
+def _ctrl_c_as_sigterm() -> Iterator[None]:
+    """Only on SIGTERM does Prefect cancel its runs, wait for them, and record how they ended."""
+    with ExitStack() as stack:
+        before = signal.signal(signal.SIGINT, lambda *_: signal.raise_signal(signal.SIGTERM))
+        stack.callback(signal.signal, signal.SIGINT, before)
+        if sys.platform != "win32":
+            # Runs inherit the mask, so they get no second signal. The reports' thread still takes this one.
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        yield
+
+
 def serve(config: Path, host: str, port: int, on_ready: Callable[[Settings, Connection], None]) -> None:
     """Returns after Ctrl-C or SIGTERM."""
     settings = load_settings(config)
@@ -61,4 +76,5 @@ def serve(config: Path, host: str, port: int, on_ready: Callable[[Settings, Conn
             for each, when in ((run_flow, schedule), (backfill_flow, None))
         ]
         on_ready(settings, connection)
+        stack.enter_context(_ctrl_c_as_sigterm())
         serve_deployments(*deployments, limit=2, print_starting_message=False, query_seconds=3)  # type: ignore[arg-type]

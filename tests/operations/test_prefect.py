@@ -13,10 +13,12 @@ from pathlib import Path
 
 import httpx
 import psutil
+import pytest
 from scorecast.flows import compare
 from support import SCORECAST, assert_same, command, documented, eventually, shop, write_warehouse
 
 TOOLS = Path(sys.executable).parent
+_ENDLESS_QUERY = 'query = "FROM forecasts WHERE (SELECT max(hash(range)) FROM range(1_000_000_000_000)) > 0"'
 
 
 def free_port():
@@ -101,10 +103,7 @@ def test_a_killed_run_leaves_no_server(tmp_path):
 
 def test_a_signal_stops_a_long_query(tmp_path):
     config = warehouse(tmp_path)
-    config.write_text(
-        config.read_text()
-        + 'query = "FROM forecasts WHERE (SELECT max(hash(range)) FROM range(1_000_000_000_000)) > 0"'
-    )
+    config.write_text(config.read_text() + _ENDLESS_QUERY)
     with running(SCORECAST, "run", "--config", config, log=tmp_path / "log") as run:
         eventually(lambda: any(file.path.endswith("warehouse.duckdb") for file in run.open_files()))
         busy = sum(run.cpu_times()[:2])
@@ -162,6 +161,23 @@ def test_serve(tmp_path):
         assert serve.wait(90) == 0
         assert not [member for member in family if is_alive(member)]
     assert password not in log.read_text()
+    assert "Traceback" not in log.read_text()
+
+
+def test_ctrl_c_to_serve_cancels_the_run_under_way(tmp_path):
+    config, log = warehouse(tmp_path), tmp_path / "log"
+    config.write_text(config.read_text() + _ENDLESS_QUERY)
+    with running(SCORECAST, "serve", "--port", 0, "--config", config, log=log, start_new_session=True) as serve:
+        ui = eventually(lambda: re.search(r"UI: (\S+)\n", log.read_text()))[1]
+        login = tuple((tmp_path / "evaluations/.prefect/password").read_text().split(":"))
+        with httpx.Client(base_url=f"{ui}/api", auth=login, timeout=30) as api:
+            wanted = {"flows": {"name": {"any_": ["scorecast-run"]}}}
+            (deployment,) = eventually(lambda: api.post("deployments/filter", json=wanted).json())
+            api.post(f"deployments/{deployment['id']}/create_flow_run", json={}).raise_for_status()
+        eventually(lambda: list(tmp_path.glob("evaluations/store/scratch/*/")))
+        os.killpg(serve.pid, signal.SIGINT)
+        assert serve.wait(90) == 0
+    assert history(config, "SELECT state_name FROM flow_run WHERE start_time NOT NULL") == [("Cancelled",)]
     assert "Traceback" not in log.read_text()
 
 
@@ -234,6 +250,18 @@ def test_dask_local_stays_on_loopback(tmp_path):
         assert (backfill.wait(), addresses) == (0, {"127.0.0.1"}), (tmp_path / "log").read_text()
     assert "Traceback" not in (tmp_path / "log").read_text()
     assert_same(json.loads((tmp_path / "out/summary.json").read_text()), compare(config=config).summary)
+
+
+@pytest.mark.parametrize("dask", [[], ["--dask", "local"]])
+def test_ctrl_c_ends_a_backfill_quietly(tmp_path, dask):
+    config = warehouse(tmp_path, days=200)
+    arguments = ["backfill", "--from", "2024-01-01", "--to", "2024-12-31", *dask, "--config", config]
+    script = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)" + _SMALL_BATCHES
+    with running(sys.executable, "-c", script, *arguments, log=tmp_path / "log", start_new_session=True) as backfill:
+        eventually(lambda: (tmp_path / "evaluations/store/manifest.json").exists())
+        os.killpg(backfill.pid, signal.SIGINT)
+        assert backfill.wait(90) == 130
+    assert "Traceback" not in (tmp_path / "log").read_text()
 
 
 _FLAKY_DISK = """
