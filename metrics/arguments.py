@@ -45,7 +45,9 @@ def common_shape(**shapes: Shape) -> Shape:
 
 def one_row_per_forecast(name: str, given: ArrayLike) -> tuple[Floats, Shape]:
     """A matrix of forecasts × entries, and the shape of its scores. A plain list is one forecast."""
-    values = numbers(name, given)
+    # NumPy takes a data frame's column of lists for an array of objects.
+    is_column = len(getattr(given, "shape", ())) == 1
+    values = numbers(name, np.asarray(given).tolist() if is_column else given)
     if values.ndim not in (1, 2) or values.shape[-1] == 0:
         raise ValueError(f"{name} must have shape forecasts × {name}, not {values.shape}")
     return np.atleast_2d(values), values.shape[:-1]

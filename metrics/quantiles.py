@@ -55,6 +55,28 @@ def _integrate(knots: Floats, curve: Floats, actual: float, stock: float) -> tup
 
 
 @kernel
+def _bend(knots: Floats, curve: Floats, gap: int, mean: float, bent_knots: Floats, bent: Floats) -> float:
+    """Copy the curve with one more knot after `gap`, so that its mean nears `mean`. Returns its median.
+
+    A straight line from the 10% to the 90% quantile is far too high for a slow mover.
+    """
+    elsewhere = 0.0
+    for index in range(knots.size):
+        bent_knots[index + (index > gap)], bent[index + (index > gap)] = knots[index], curve[index]
+        if index and index != gap + 1:
+            elsewhere += 0.5 * (curve[index - 1] + curve[index]) * (knots[index] - knots[index - 1])
+    low, high, width = curve[gap], curve[gap + 1], knots[gap + 1] - knots[gap]
+    value = min(max((mean - elsewhere) / width, low), high)
+    level = knots[gap] + width * ((high - value) / (high - low) if high > low else 0.5)
+    bent_knots[gap + 1], bent[gap + 1] = level, value
+    left = gap + (level < 0.5)
+    median: float = bent[left] + (bent[left + 1] - bent[left]) * (0.5 - bent_knots[left]) / (
+        bent_knots[left + 1] - bent_knots[left]
+    )
+    return median
+
+
+@kernel
 def _cdf_range(knots: Floats, curve: Floats, actual: float) -> tuple[float, float]:
     """Where the levels place the actual. A jump of F at a tie ends half way to the next level."""
     last = knots.size - 2
@@ -81,13 +103,20 @@ def _score_quantiles(
     out: Floats,
 ) -> None:
     curve, levels = np.empty(knots.size), knots[1:-1]
+    bent_knots, bent = np.empty(knots.size + 1), np.empty(knots.size + 1)
+    gap = int(np.searchsorted(knots, 0.5, side="right")) - 1
+    spans_the_median = 0 < gap < levels.size and knots[gap] < 0.5
     for row in range(start, stop):
-        actual, stock = pick(actuals, row), pick(stocks, row)
+        actual, stock, mean, median = pick(actuals, row), pick(stocks, row), pick(means, row), medians[row]
         _load_curve(levels, values, row, curve)
-        rps, lost = _integrate(knots, curve, actual, stock)
+        if spans_the_median and not math.isnan(mean):
+            median = _bend(knots, curve, gap, mean, bent_knots, bent)
+            rps, lost = _integrate(bent_knots, bent, actual, stock)
+        else:
+            rps, lost = _integrate(knots, curve, actual, stock)
         below, at = _cdf_range(knots, curve, actual)
-        median = stock if medians[row] > stock else medians[row]
-        mean = pick(means, row) - lost
+        median = stock if median > stock else median
+        mean -= lost
         mean = stock if mean > stock else 0.0 if mean < 0 else mean
         record(out, row, actual, median, rps, np.nan, mean, below, 1.0 if actual == stock else at)
 
@@ -95,7 +124,8 @@ def _score_quantiles(
 class Quantiles(RowForecast):
     """`values` in shape forecasts × levels, scored as sent. A `mean` beside them serves for bias.
 
-    RPS is an estimate, from straight lines between the sorted quantiles. There is no cross-entropy.
+    RPS is an estimate, from straight lines between the sorted quantiles. Without the 0.5 level, the middle
+    line bends to fit the mean. There is no cross-entropy.
     """
 
     def __init__(self, levels: ArrayLike, values: ArrayLike, mean: ArrayLike = math.nan) -> None:

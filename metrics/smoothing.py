@@ -14,6 +14,7 @@ from .count_math import log_mass, tails
 
 _BIN_WIDTH_IN_SPREADS = 0.35
 _MAX_PRIOR_DRAWS = 20.0
+_LUMPY_PRIOR_DRAWS = 200.0
 
 
 @kernel
@@ -39,7 +40,7 @@ def smoothed_log_probability(
     if sold_out and actual == 0:
         return 0.0
     base = _as_count(values[0])
-    shifted = squares = roots = positive = distinct = 0.0
+    shifted = squares = roots = positive = ones = distinct = 0.0
     previous = -1.0
     for index in range(atoms):
         count, weight = _as_count(values[index]), weights[index]
@@ -47,6 +48,7 @@ def smoothed_log_probability(
         squares += weight * (count - base) ** 2
         roots += weight * math.sqrt(count)
         positive += weight * (count > 0)
+        ones += weight * (count == 1)
         distinct += count != previous
         previous = count
     total = shifted + base * draws
@@ -70,6 +72,9 @@ def smoothed_log_probability(
     else:
         log_prior = log_mass(actual, mean, size)
     prior_draws = min(distinct, _MAX_PRIOR_DRAWS)
+    if size < 1 and ones > 0:
+        # Demand that thins out from 1 has a long tail, of which the draws show little.
+        prior_draws += _LUMPY_PRIOR_DRAWS * ones / positive
     if seen == 0:
         return log_prior + math.log(prior_draws / (draws + prior_draws))
     return math.log((seen + prior_draws * math.exp(log_prior)) / (draws + prior_draws))

@@ -1,6 +1,8 @@
 import math
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from pytest import approx
 from scipy import stats
@@ -53,10 +55,10 @@ def test_sample_scores_match_all_pairs(scale, stock):
 
 
 @pytest.mark.parametrize("mean", [0.3, 1, 5, 30, 200, 1000])
-@pytest.mark.parametrize(("size", "zero_prob"), [(1e12, 0), (5, 0), (0.5, 0), (20, 0.4)])
+@pytest.mark.parametrize(("size", "zero_prob"), [(1e12, 0), (5, 0), (0.5, 0), (0.1, 0), (20, 0.4)])
 def test_cross_entropy_of_200_draws_is_within_4_percent(mean, size, zero_prob):
     rng = np.random.default_rng(4)
-    shape = (4000, 201)
+    shape = (4000 if mean > 1 else 20_000, 201)
     counts = rng.poisson(rng.gamma(size, mean / size, shape)) * (rng.random(shape) >= zero_prob)
     estimate = Samples(counts[:, 1:]).score(counts[:, 0]).cross_entropy.mean()
     source = NegativeBinomial(mean, size, zero_prob).score(counts[:, 0]).cross_entropy.mean()
@@ -128,6 +130,19 @@ def test_mrps_from_hub_levels_is_within_3_percent(mean, size):
     quantiles = Quantiles(HUB_LEVELS, np.tile(truth.ppf(HUB_LEVELS), (counts.size, 1)))
     expected = truth.cdf(counts) @ truth.sf(counts)
     assert quantiles.score(counts).rps @ truth.pmf(counts) == approx(expected, rel=0.03)
+
+
+def test_the_mean_bends_a_lone_interval():
+    # From 10% to 90%, with flat ends, the mean is 1 + 0.8 × the knot's value. So that is 2.5, at level 0.7.
+    scores = Quantiles([0, 0.1, 0.9, 1], [0, 0, 10, 10], mean=3).score(0)
+    assert scores.median == approx(2.5 * 0.4 / 0.6)
+    assert scores.rps == approx(2.5 * (0.81 + 0.27 + 0.09) / 3 + 7.5 * (0.09 + 0.03 + 0.01) / 3)
+    assert Quantiles([0.1, 0.9], [2, 6], mean=4).score(0).median == approx(4)
+
+
+@pytest.mark.parametrize("column", [pd.Series, pl.Series])
+def test_a_frame_s_column_of_lists(column):
+    assert Samples(column([[0, 0, 1, 3]] * 2)).score([1, 1]).rps == approx([1 / 6] * 2)
 
 
 def test_stock_caps_quantiles():
