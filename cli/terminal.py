@@ -14,7 +14,7 @@ from rich.text import Text
 from ..flows import InputError
 from ..flows.progress import listening
 from ..metrics.catalog import METRICS
-from ..reports import wording
+from ..reports import notes, wording
 from ..reports.figures import score_text, shown_metrics
 from ..sql.errors import without_logins
 from . import exits
@@ -77,11 +77,11 @@ def show_result(summary: dict[str, Any], page: Path) -> None:
     console.print()
     for verdict in summary["verdicts"]:
         say(f"{verdict['segment']}: {wording.verdict_sentence(verdict)}")
-    for sentence in wording.disagreements(summary["verdicts"][0]) + wording.warnings(summary):
+    for sentence in wording.disagreements(summary["verdicts"][0]) + notes.warnings(summary):
         say(sentence, "yellow")
     for gate in summary["gates"]:
-        if gate["status"] == "failed":
-            say(f"Gate failed: {wording.gate_sentence(gate)}", "bold red")
+        if style := {"failed": "bold red", "skipped": "yellow"}.get(gate["status"]):
+            say(f"Gate {gate['status']}: {wording.gate_sentence(gate)}", style)
     say(f"\nReport: {page.absolute()}")
 
 

@@ -7,7 +7,8 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..reports.wording import describe_note, form_names
+from ..reports.notes import describe_note
+from ..reports.wording import form_names
 from ..sql.errors import InputError
 from ..sql.files import find_files
 from ..sql.session import Session
@@ -26,6 +27,8 @@ source = {forecasts}
 
 [actuals]
 {actuals}
+# table = "actuals"
+# columns = {{ actual = "units" }}
 # missing = "zero"                 # an absent row means that nothing sold; or "skip", if it is unknown
 # transactions = true              # the rows are sales lines, to be added up
 

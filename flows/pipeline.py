@@ -1,6 +1,6 @@
 """Keeps the store in step with the sources, and reports from it. Each step is a plain function."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from concurrent.futures import as_completed
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -13,6 +13,7 @@ from ..sql.part_writer import PartWriter
 from ..sql.periods import Calendar, Moment
 from ..sql.rules import Rules
 from ..sql.session import Session
+from ..sql.slots import Part
 from ..sql.snapshot import Snapshot
 from ..sql.staging import take_snapshot
 from ..sql.store import Store, StoredPart
@@ -53,6 +54,8 @@ class Plan:
     rules: Rules
     notes: list[Note]
     reused: list[StoredPart]
+    behind: list[StoredPart]
+    """The stored parts before a backfill's dates that are up to date."""
     dropped: list[int]
     batches: int
 
@@ -72,7 +75,8 @@ def plan_scoring(settings: Settings, request: Request, scratch: Path) -> Plan:
     store = store_of(settings)
     with closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session:
         survey = take_survey(session, settings)
-        calendar, manifest = survey.rules.calendar, store.manifest()
+        calendar = survey.rules.calendar
+        manifest = store.manifest().under(calendar)
         scope = request.parts(calendar)
         newest = min(survey.timeline.newest, survey.last_over) // calendar.part_length
         due = [part for part in survey.parts if part.key in scope and part.key <= newest]
@@ -84,21 +88,18 @@ def plan_scoring(settings: Settings, request: Request, scratch: Path) -> Plan:
             raise NothingToScore(
                 survey.why_nothing_is_due() if nothing else "No forecast in these dates has an actual."
             )
-        # Under another calendar, keys mean other dates.
-        stored = {
-            key: part
-            for key, part in manifest.parts.items()
-            if key in scope or manifest.rules[part.rules].calendar != calendar
-        }
-        reused, stale = [], []
-        for part in due:
-            old = stored.pop(part.key, None)
-            if old and old.fingerprint == part.fingerprint and store.is_whole(old):
-                reused.append(old)
-            else:
-                stale.append(part)
+
+        def is_current(part: Part) -> bool:
+            old = manifest.parts.get(part.key)
+            return old is not None and old.fingerprint == part.fingerprint and store.is_whole(old)
+
+        reused = [manifest.parts[part.key] for part in due if is_current(part)]
+        stale = [part for part in due if not is_current(part)]
+        dropped = sorted({key for key in manifest.parts if key in scope} - {part.key for part in due})
         batches = len(take_snapshot(session, survey, stale, scratch, DATES_IN_TASK).batches) if stale else 0
-        return Plan(survey.rules, survey.notes, reused, list(stored), batches)
+        notes = survey.notes + (survey.stalled_feeds if request == Request() else [])
+        behind = [manifest.parts[part.key] for part in survey.parts if part.key < scope.start and is_current(part)]
+        return Plan(survey.rules, notes, reused, behind, dropped, batches)
 
 
 def score_batch(scratch: Path, index: int, store_folder: Path) -> list[StoredPart]:
@@ -124,7 +125,7 @@ class Pipeline:
     def plan(self, request: Request, scratch: Path) -> Plan:
         return plan_scoring(self.settings, request, scratch)
 
-    def score(self, scratch: Path, batches: int) -> Iterator[list[StoredPart]]:
+    def score(self, scratch: Path, batches: int) -> Generator[list[StoredPart], None, None]:
         with scoring_pool() as pool:
             futures = [pool.submit(score_batch, scratch, index, self.store.folder) for index in range(batches)]
             yield from (future.result() for future in as_completed(futures))
@@ -146,10 +147,12 @@ class Pipeline:
         scored: list[StoredPart] = []
         announce("Scoring", 0, plan.batches)
         # Each batch is committed as it ends, so an interrupted backfill resumes where it stopped.
-        for done, parts in enumerate(self.score(scratch, plan.batches), 1):
-            self.store.commit(plan.rules, plan.notes, parts)
-            scored += parts
-            announce("Scoring", done, plan.batches)
+        # Closing waits for those under way, which must not outlive their scratch folder.
+        with closing(self.score(scratch, plan.batches)) as batches:
+            for done, parts in enumerate(batches, 1):
+                self.store.commit(plan.rules, plan.notes, parts)
+                scored += parts
+                announce("Scoring", done, plan.batches)
         self.store.commit(plan.rules, plan.notes, dropped=plan.dropped)
         counts = len(scored), len(plan.reused), len(plan.dropped)
         lines = [
@@ -158,7 +161,7 @@ class Pipeline:
         ]
 
         # The report rests on this run's own parts, whatever another run commits meanwhile.
-        holdings = Holdings(plan.rules, plan.notes, plan.reused + scored)
+        holdings = Holdings(plan.rules, plan.notes, plan.reused + scored, plan.behind)
         windows = holdings.past_windows(request.every) if request.every else []
         for done, window in enumerate(windows):
             announce("Publishing past reports", done, len(windows))

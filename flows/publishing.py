@@ -19,14 +19,15 @@ class Published:
     page: Path
 
 
-def publish(result: Result, shelf: Path, current: bool) -> Published:
-    """A `current` report has all models and the usual window up to the newest scores. It becomes the latest."""
+def publish(result: Result, shelf: Path, usual: bool, newest: bool) -> Published:
+    """A `usual` report has all models and the usual length. If it holds the `newest` scores, it becomes the latest."""
     shelf.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(shelf.with_name("reports.lock")):
         now = datetime.datetime.now(datetime.UTC)
         name, published = f"{now:%Y%m%d-%H%M%S-%f}", f"{now:%Y-%m-%d %H:%M} UTC"
         files = result.files(published)
-        entry = index_entry(result.summary) | {"name": name, "published": published, "current": current}
+        entry = index_entry(result.summary) | {"name": name, "published": published}
+        entry |= {"usual": usual, "current": usual and newest}
         draft = shelf.with_name("report.draft")
         shutil.rmtree(draft, ignore_errors=True)
         try:

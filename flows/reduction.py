@@ -162,7 +162,8 @@ class Reduction:
             periods = np.unique(slots.period[batch.slots[slots.reason[batch.slots] == 0]])
             add("sales", periods, snapshot.sales[periods - snapshot.timeline.first])
             firsts = slots.period[[part.slots.start for part in batch.parts]]
-            add("negative_actual", firsts, np.array([part.negatives for part in batch.parts]))
+            for kind in batch.parts[0].oddities:
+                add(kind, firsts, np.array([part.oddities[kind] for part in batch.parts]))
         table = _table("counts", pieces)
         return table.filter(pc.greater(table["n"], 0))
 

@@ -90,6 +90,8 @@ def score_rows(snapshot: Snapshot, rows: pa.Table, with_band: bool) -> Scored:
             counted.append(("crossed", assembly.key[forecasts[forecast.crossed]]))
             counted += [] if forecast.has(0.5) else [("no_median", assembly.key[forecasts])]
 
+    if rules.stock == "stock":
+        counted.append(("no_stock", assembly.key[valid & (cases.stock == np.inf)[case]]))
     if rules.weight:
         unweighted = np.isnan(snapshot.series["weight"].to_numpy())[cases.series]
         counted.append(("no_weight", assembly.key[valid & unweighted[case]]))
@@ -157,7 +159,9 @@ def _counts(
     scored, state = reasons == Reason.SCORED, cases.state
     of_cases = {reason.name.lower(): reasons == reason for reason in Reason if reason} | {
         "absent_row": state & (State.LACKS_ROWS | State.NOTHING_TO_SELL) == State.LACKS_ROWS,
+        "empty_actual": (reasons == Reason.NO_ACTUAL) & (cases.entry >= 0) & (state & State.LACKS_ROWS == 0),
         "zero_actual": scored & (cases.actual == 0),
+        "single_unit": scored & (cases.actual == 1),
         "fractional_actual": scored & (cases.actual != np.floor(cases.actual)),
         "repeated_actual": state & State.REPEATED > 0,
         "sold_out": scored & (state & State.SOLD_OUT > 0),
@@ -188,6 +192,9 @@ def _score_form(
     if not isinstance(forecast, Quantiles) or forecast.has(rules.service_level):
         order = values[rules.service_level]
         results.put(rows, "covered", actual <= order)
+        if rules.stock:
+            in_stock = cases.state[results.case[rows]] & State.SOLD_OUT == 0
+            results.put(rows, "covered_in_stock", (actual <= order) & in_stock)
         results.put(rows, "expected_cover", cdf[rules.service_level])
         results.put(rows, "pinball", pinball_loss(rules.service_level, order, actual))
     for percent in INTERVALS:

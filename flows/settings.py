@@ -41,6 +41,10 @@ class Gate(Section):
             raise ValueError("give one test: min and/or max, not_worse_than, or not_worse_than_before")
         if bounded and self.metric not in METRICS:
             raise ValueError(f"a bound needs a metric, one of {', '.join(METRICS)}")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("min is above max")
+        if bounded and METRICS[str(self.metric)].unit == "frequency" and max(self.min or 0, self.max or 0) > 1:
+            raise ValueError(f"{self.metric} runs from 0 to 1, so write 90% as 0.9")
         if self.metric and not bounded:
             raise ValueError("a comparison follows rank_by, and takes no metric")
         return self

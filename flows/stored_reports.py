@@ -1,5 +1,6 @@
 """Reports made from the store alone."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,6 +55,8 @@ class Holdings:
     rules: Rules
     notes: list[Note]
     parts: list[StoredPart]
+    behind: Sequence[StoredPart] = ()
+    """Earlier parts, which only a gate may look back on."""
 
     @property
     def newest(self) -> int | None:
@@ -103,8 +106,7 @@ def summarise_stored(
     if any(gate.segment not in (ALL, *rules.segments) for gate in settings.gates):
         raise InputError("A gate names a segment that the stored scores lack. Run `scorecast run` to score them again.")
     looks_back = any(gate.not_worse_than_before for gate in settings.gates)
-    # A backfill holds only its own dates, so the window before them comes from the store.
-    behind = holdings if window.start is None else Holdings(rules, [], list(store.manifest().parts.values()))
+    behind = Holdings(rules, [], [*holdings.behind, *holdings.parts])
     earlier = behind.between(last - 2 * length + 1, first - 1).parts if looks_back else []
     parts = shown + [part for part in earlier if part.rules == rules.digest and store.is_whole(part)]
     with closing(Session(scratch, settings.memory_limit)) as session:
@@ -130,12 +132,8 @@ def publish_from(
 ) -> Published:
     result = summarise_stored(settings, holdings, window, scratch, models)
     newest = Holdings(holdings.rules, [], list(store_of(settings).manifest().parts.values())).newest
-    current = (
-        not models
-        and window.start is None
-        and (newest is None or result.summary["window"]["to"] == holdings.rules.calendar.name(newest))
-    )
-    return publish(result, settings.workspace / "reports", current)
+    is_newest = newest is None or result.summary["window"]["to"] == holdings.rules.calendar.name(newest)
+    return publish(result, settings.workspace / "reports", not models and window.start is None, is_newest)
 
 
 def report(settings: Settings, window: Window, models: list[str] | None = None) -> Published:

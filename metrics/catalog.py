@@ -10,7 +10,7 @@ from .compiled import Floats
 from .sums import PIT_BINS, PIT_SUMS
 
 Sums = Mapping[str, Floats]
-Unit = Literal["amount", "share", "signed_share", "count"]
+Unit = Literal["amount", "share", "signed_share", "frequency", "count"]
 INTERVALS = (50, 80, 90, 95)
 """Central intervals, in percent, that are checked as sent when a quantile model gives both ends."""
 
@@ -94,26 +94,29 @@ METRICS = {
         "Weighted interval score, in units: twice the mean pinball loss over the quantile levels that "
         "the models share.",
     ),
-    "coverage_50": Metric("50% coverage", "share", _coverage(50)),
+    "coverage_50": Metric("50% coverage", "frequency", _coverage(50)),
     "coverage_80": Metric(
         "80% coverage",
-        "share",
+        "frequency",
         _coverage(80),
         "How often the actual fell in the central 80% of the forecast. A count that straddles the edge "
         "is split by its probability, so an honest model gets 80% even on slow movers.",
     ),
-    "coverage_90": Metric("90% coverage", "share", _coverage(90)),
+    "coverage_90": Metric("90% coverage", "frequency", _coverage(90)),
     **{
-        f"interval_coverage_{percent}": Metric(f"{percent}% interval as sent", "share", _over(f"inside_{percent}", "n"))
+        f"interval_coverage_{percent}": Metric(
+            f"{percent}% interval as sent", "frequency", _over(f"inside_{percent}", "n")
+        )
         for percent in INTERVALS
     },
     "service_level": Metric(
         "Service level reached",
-        "share",
+        "frequency",
         _over("covered", "n"),
         "How often ordering the forecast's quantile at the chosen level would have covered demand.",
     ),
-    "expected_service_level": Metric("Service level expected", "share", _over("expected_cover", "n")),
+    "sure_service_level": Metric("Reached without selling out", "frequency", _over("covered_in_stock", "n")),
+    "expected_service_level": Metric("Service level expected", "frequency", _over("expected_cover", "n")),
     "pinball": Metric(
         "Pinball cost",
         "amount",
@@ -125,7 +128,7 @@ METRICS = {
     "weighted_bias": Metric(
         "Bias in money", "signed_share", lambda sums: ratio(sums["weighted_mean"], sums["weighted_actual"]) - 1
     ),
-    "zero_median_share": Metric("Medians of zero", "share", _over("zero_medians", "n")),
+    "zero_median_share": Metric("Medians of zero", "frequency", _over("zero_medians", "n")),
 }
 
 BEST_ATTAINABLE = {

@@ -16,6 +16,7 @@ Points = Sequence[tuple[float, float]]
 _CANVAS = 1000
 _DOTS_UP_TO = 30
 _MIN_ROWS_IN_BIN = 20
+_GAP_STEPS = 4
 COLOURS = 7
 
 
@@ -114,8 +115,16 @@ def trend_chart(title: str, rows: list[Record], along: str, metric: str, colours
     chart = Chart(title, date_axis(steps, 7 if along == "horizon" else 3), y)
     if unit == "signed_share":
         chart.line([(chart.x.low, 0), (chart.x.high, 0)], "zero")
-    chart.models(lines, colours)
+    chart.models({model: _broken_at_gaps(points) for model, points in lines.items()}, colours)
     return chart
+
+
+def _broken_at_gaps(points: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    """A line across missing dates would show scores that do not exist."""
+    steps = np.diff([x for x, _ in points])
+    for index in np.flatnonzero(steps > _GAP_STEPS * np.median(steps))[::-1] if steps.size else ():
+        points = [*points[: index + 1], (points[index][0], math.nan), *points[index + 1 :]]
+    return points
 
 
 def rate_chart(rows: list[Record], metric: str, colours: dict[str, str]) -> Chart | None:

@@ -44,9 +44,17 @@ def share(given: float | str | None, signed: bool = False) -> str:
     return _special(value) or f"{value:{sign}z,.{decimals}f}%".replace("-", "−")
 
 
+def odds(cross_entropy: float | str | None) -> str:
+    """The probability of one outcome, from its cross-entropy."""
+    zeros = number(cross_entropy) / math.log(10)
+    if zeros < 6:
+        return f"1 in {float(f'{10**zeros:.2g}'):,g}"
+    return "under 1 in a " + ("million" if zeros < 9 else "billion" if zeros < 12 else "trillion")
+
+
 def metric_text(name: str, value: float | str | None, like: float | None = None) -> str:
     unit = METRICS[name].unit
-    if unit in ("share", "signed_share"):
+    if unit in ("share", "signed_share", "frequency"):
         return share(value, signed=unit == "signed_share")
     return units(value) if unit == "count" else amount(value, like)
 

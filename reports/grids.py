@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from ..metrics.catalog import INTERVALS, METRICS
 from .charts import COLOURS
 from .figures import UNDEFINED, Record, metric_text, number, score_text, share, units
-from .wording import EXCLUSIONS, form_names
+from .notes import EXCLUSIONS
+from .wording import form_names
 
 _SLICE_VALUES = 12
 

@@ -1,6 +1,6 @@
 """The list of published reports."""
 
-from . import charts, wording
+from . import charts, notes, wording
 from .figures import Record
 from .rendering import render
 
@@ -10,19 +10,21 @@ def index_entry(summary: Record) -> Record:
     overall = [row for row in summary["scores"] if row["segment"] == "all"]
     return {
         "window": summary["window"],
-        "verdict": {key: summary["verdicts"][0][key] for key in ("leader", "decided", "runner_up")},
+        "verdict": {key: summary["verdicts"][0][key] for key in ("leader", "decided", "runner_up", "basis")},
         "relative_mrps": {row["model"]: row["relative_mrps"] for row in overall},
         "bias": {row["model"]: row["bias"] for row in overall},
-        "warnings": wording.warnings(summary),
+        "warnings": notes.warnings(summary),
         "failed_gates": sum(gate["status"] == "failed" for gate in summary["gates"]),
     }
 
 
 def render_index(entries: list[Record], latest: Record | None, title: str) -> str:
     """`entries` come newest first."""
+    # Windows of other lengths, or other sets of models, would make the lines jump.
+    usual = [entry for entry in entries if entry["usual"]]
     # For each model and end of a window, the newest report speaks.
     points: dict[tuple[str, str | int], Record] = {}
-    for entry in entries:
+    for entry in usual or entries:
         end = entry["window"]["to"]
         if latest and end is not None and entry["window"]["period"] == latest["window"]["period"]:
             for model, score in entry["relative_mrps"].items():

@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 
 from ..metrics.catalog import METRICS
-from . import charts, grids, wording
+from . import charts, grids, notes, wording
 from .charts import Chart
-from .figures import Record, amount, number, share, shown_metrics, units
+from .figures import Record, amount, number, odds, share, shown_metrics, units
 from .grids import Grid
 from .rendering import render
 
 _SURPRISES_OF_OTHERS = 3
 _SURPRISES_OF_LEADER = 6
+_SERVICE = ("service_level", "expected_service_level", "sure_service_level", "pinball")
 
 
 @dataclass(frozen=True)
@@ -63,11 +64,15 @@ def _segments(settings: Record, period: str) -> list[Segment]:
     return segments
 
 
+def _relative(rows: list[Record], metric: str) -> str:
+    """Relative to sales, a busy weekday or a large category does not pass for a bad forecast."""
+    return "relative_mrps" if metric == "mrps" and any(row["relative_mrps"] for row in rows) else metric
+
+
 def _trends(rows: list[Record], along: str, metric: str, colours: dict[str, str]) -> list[Chart]:
     if len({row[along] for row in rows}) < 2:
         return []
-    # Relative to sales, a busy weekday does not pass for a bad forecast.
-    metric = "relative_mrps" if metric == "mrps" and any(row["relative_mrps"] for row in rows) else metric
+    metric = _relative(rows, metric)
     place = "by horizon" if along == "horizon" else "over time"
     drawn = [
         charts.trend_chart(f"{METRICS[name].label} {place}", rows, along, name, colours) for name in (metric, "bias")
@@ -120,11 +125,11 @@ def _view(summary: Record, segment: Segment, colours: dict[str, str]) -> Segment
         grids.metric_grid("In money", scores, ["weighted_mrps", "weighted_relative_mrps", "weighted_bias"]),
         _trends(own("by_horizon"), "horizon", metric, colours),
         _trends(own("by_date"), "date", metric, colours),
-        [grids.slice_grid(name, rows, overall, metric) for name, rows in slices.items()],
+        [grids.slice_grid(name, rows, overall, _relative(rows, metric)) for name, rows in slices.items()],
         grids.slice_grid("availability", own("by_stock"), overall, metric) if own("by_stock") else None,
         [charts.pit_chart(row["model"], row["pit"], tallest, colours[row["model"]]) for row in pits],
         grids.coverage_grid(scores),
-        grids.metric_grid("Service level", scores, ["service_level", "expected_service_level", "pinball"]),
+        grids.metric_grid("Service level", scores, _SERVICE),
     )
 
 
@@ -141,7 +146,7 @@ def _surprises(summary: Record, traces: Record, colours: dict[str, str]) -> dict
         for _, index, row in sorted(shown, key=lambda item: item[1]):
             why = {
                 "impossible": "Called impossible",
-                "unlikely": f"Cross-entropy {amount(row['cross_entropy'], digits=3)}",
+                "unlikely": f"A chance of {odds(row['cross_entropy'])}",
                 "missed": f"RPS {amount(row['rps'], digits=3)}",
             }[row["kind"]]
             date = "" if row["date"] is None else f" on {row['date']}".replace("T", " ")
@@ -186,13 +191,14 @@ def render_report(summary: Record, traces: Record, title: str, published: str | 
         segments=segments,
         views=views,
         gates=[(gate["status"], wording.gate_sentence(gate)) for gate in summary["gates"]],
-        warnings=wording.warnings(summary),
+        warnings=notes.warnings(summary),
         accounting=grids.accounting_grid(summary, ranking),
         exclusions=[
-            words for kind, words in wording.EXCLUSIONS.items() if any(kind in r["excluded"] for r in summary["rows"])
+            words for kind, words in notes.EXCLUSIONS.items() if any(kind in r["excluded"] for r in summary["rows"])
         ],
-        notes=wording.grouped_notes(summary),
+        notes=notes.grouped_notes(summary),
         lacking=wording.lacking_scores(summary),
+        why_this_metric=wording.why_this_metric(summary["verdicts"][0]["metric"]),
         by_rate=[chart for chart in by_rate if chart],
         surprises=_surprises(summary, traces, colours),
         costliest=_costliest(summary, traces, colours),

@@ -1,6 +1,4 @@
-"""The sentences of a report, shared by the page, the terminal and Prefect."""
-
-from collections import Counter
+"""The sentences on verdicts, gates and scores, shared by the page, the terminal and Prefect."""
 
 from ..metrics.catalog import METRICS
 from .figures import Record, amount, metric_text, number, share, units
@@ -13,33 +11,7 @@ _FORMS = {
     "samples": "samples",
     "quantiles": "quantiles",
 }
-EXCLUSIONS = {
-    "no_actual": ("No actual", "the actual is empty, absent or not in yet"),
-    "unfinished_period": ("Period not over", "the period had not ended"),
-    "no_trading": ("No trading", "the period has no sales row at all, so the shop was shut or the feed is late"),
-    "nothing_to_sell": ("Nothing to sell", "there was no stock"),
-    "invalid": ("Invalid", "it is not a distribution, or lacks a shared quantile level"),
-    "duplicate": ("Duplicate", "it repeats another forecast exactly"),
-    "not_shared": ("Not shared", "another model did not make that forecast"),
-}
-_NOTES = {
-    "left_out": "{what} rows left out",
-    "lookalike_models": "models whose names differ only in spelling, scored apart: {what}",
-    "series_without_actuals": "series with no actuals at all",
-    "negative_mean": "negative forecasts, read as 0",
-    "negative_actual": "negative actuals, read as 0",
-    "return_line": "return lines, left out of sales",
-    "crossed": "forecasts with crossed quantiles, scored as sent",
-    "repeated_row": "rows that repeat within a forecast, counted once",
-    "repeated_actual": "forecasts whose actual is given twice, counted once",
-    "fractional_actual": "forecasts whose actual is fractional, so they have no cross-entropy",
-    "filled_zero": "forecasts with no sales row, scored against 0",
-    "sold_out": "forecasts for periods that sold out, which stay in",
-    "oversold": "forecasts for periods in which sales exceed the stock",
-    "no_weight": "forecasts of series without a weight, left out of the figures in money",
-}
-_WORRYING = ("series_without_actuals", "negative_mean", "negative_actual", "crossed", "oversold", "no_weight")
-_MUCH = 0.05
+_LARGE_GAP = 0.2
 
 
 def label(metric: str) -> str:
@@ -62,7 +34,9 @@ def headline(verdict: Record) -> str:
         return "No model can be ranked"
     if verdict["runner_up"] is None:
         return f"{verdict['leader']} is the only model"
-    return f"{verdict['leader']} is best" if verdict["decided"] else "Too close to call"
+    if verdict["decided"]:
+        return f"{verdict['leader']} is best"
+    return "Too close to call on so little data" if verdict["basis"] == "none" else "Too close to call"
 
 
 def evidence(verdict: Record) -> str:
@@ -80,15 +54,27 @@ def evidence(verdict: Record) -> str:
     size += f" {share(verdict['skill'])} lower than that of {second}"
     if verdict["interval"] is None:
         return f"{size}, on too little data for an interval."
-    low, high = (share(min(end * verdict["skill"] / verdict["gap"], 1)) for end in verdict["interval"])
+    low, high = map(share, verdict["interval"])
     confidence = f"{100 * verdict['confidence']:.3g}%"
     others = [model for model in verdict["not_ruled_out"] if model != second]
     rest = f" It is not surely ahead of {names(verdict['not_ruled_out'])}." if others else ""
+    if verdict["interval"][0] <= 0 and verdict["skill"] > _LARGE_GAP:
+        rest = f" The gap is large, but rests on few series or dates.{rest}"
     return f"{size} ({confidence} interval: {low} to {high}).{rest}"
 
 
 def verdict_sentence(verdict: Record) -> str:
     return f"{headline(verdict)}. {evidence(verdict)}"
+
+
+def why_this_metric(metric: str) -> str:
+    """For a reader who has never met the ranking metric."""
+    return {
+        "mrps": "MRPS is a forecast's error in units, judged over its whole range of outcomes. Unlike MAE, it rewards "
+        "a model for stating what it really believes.",
+        "wis": "WIS is a forecast's error in units, judged over all its quantiles. Unlike MAE, it tests the spread.",
+        "cross_entropy": "Cross-entropy is how surprised a model was by what sold. It weighs rare events the most.",
+    }[metric]
 
 
 def disagreements(verdict: Record) -> list[str]:
@@ -106,8 +92,8 @@ def disagreements(verdict: Record) -> list[str]:
 def basis_caveat(verdict: Record) -> str | None:
     return {
         "series": "There are too few periods for the horizons, so this rests mostly on differences between series. "
-        "It holds for these dates, and may not carry over to others.",
-        "time": "There are too few series, so this rests on differences over time. It holds for these series alone.",
+        "It may not carry over to other dates.",
+        "time": "There are too few series, so this rests on differences over time. It may not hold for others.",
     }.get(verdict["basis"] if verdict["runner_up"] else "")
 
 
@@ -116,10 +102,13 @@ def fallback_caveat(summary: Record) -> str | None:
     asked, metric = summary["provenance"]["settings"]["rank_by"], summary["verdicts"][0]["metric"]
     if metric == "wis":
         levels = len(summary["provenance"]["settings"]["levels"])
-        return f"Some models give only quantiles, so all are ranked by WIS on the {levels} levels that they share."
+        return f"With quantile forecasts, all models are ranked by WIS on the {levels} levels that they share."
     ranked = {row["model"] for row in summary["scores"]}
     if any("quantiles" in model["forms"] for model in summary["models"] if model["model"] in ranked):
-        return "The quantile models share fewer than three levels, so all are ranked by MRPS, estimated for those."
+        return (
+            "The quantile models share fewer than three levels, so all are ranked by MRPS, roughly estimated for "
+            "those. A winner must also lead on WIS."
+        )
     return None if asked == metric else "Too many forecasts have no cross-entropy, so all are ranked by MRPS."
 
 
@@ -133,51 +122,6 @@ def baseline_sentence(rows: list[Record]) -> str | None:
     behind = [row["model"] for row in rows if row not in ahead]
     sentence = f"{ahead[0]['model']} scores {share(ahead[0]['skill'])} better than the built-in baseline."
     return sentence + (f" The baseline is not beaten by {names(behind)}." if behind else "")
-
-
-def describe_note(note: Record) -> str:
-    """One of the summary's notes, or an exclusion in the same shape."""
-    kind, owner = note["kind"], f"{note['model']}: " if note.get("model") else ""
-    if kind == "output_type":
-        return f"{owner}several output types, of which {note['what']} is scored."
-    words = f"forecasts left out, as {EXCLUSIONS[kind][1]}" if kind in EXCLUSIONS else _NOTES[kind].format(**note)
-    if note["n"] == 1:
-        return f"{owner}1 case of {words}."
-    return f"{owner}{units(note['n'])} {words}."
-
-
-def grouped_notes(summary: Record) -> list[str]:
-    """A note that holds alike for several models is given once."""
-    owners: dict[tuple[object, ...], list[str]] = {}
-    for note in summary["notes"]:
-        owners.setdefault((note["kind"], note.get("what"), note.get("n")), []).append(note.get("model"))
-    sentences = []
-    for (kind, what, n), models in owners.items():
-        everyone = len(models) == len(summary["models"]) > 1
-        owner = "Each model" if everyone else models[0] if len(models) == 1 else f"Each of {names(models)}"
-        sentences.append(describe_note({"kind": kind, "what": what, "n": n, "model": owner}))
-    return sentences
-
-
-def warnings(summary: Record) -> list[str]:
-    """What should make a reader look at the data before trusting the ranking."""
-    totals: Counter[str] = Counter()
-    for note in summary["notes"]:
-        totals[note["kind"]] += note.get("n", 0)
-    for row in summary["rows"]:
-        totals.update(row["excluded"])
-    read = sum(row["read"] for row in summary["rows"])
-    kinds = [*_WORRYING, "invalid", "duplicate"]
-    kinds += [kind for kind in ("no_actual", "not_shared", "no_trading") if totals[kind] > _MUCH * read]
-    found = [describe_note({"kind": kind, "n": totals[kind]}) for kind in kinds if totals[kind]]
-    found += [describe_note(note) for note in summary["notes"] if note["kind"] == "lookalike_models"]
-    compared = {row["model"] for row in summary["scores"]}
-    if apart := [row["model"] for row in summary["rows"] if row["model"] not in compared]:
-        found.append(f"Too few forecasts to be ranked: {names(apart)}.")
-    sales = summary["sales"]
-    if sales["unforecast"] > _MUCH * sales["total"]:
-        found.append(f"{share(sales['unforecast'] / sales['total'])} of sales were forecast by no model.")
-    return found
 
 
 def gate_sentence(gate: Record) -> str:
@@ -199,8 +143,15 @@ def gate_sentence(gate: Record) -> str:
         value = number(gate["value"])
         relative = "not_worse_than" not in gate and metric != "cross_entropy"
         size = f"{share(abs(value))} of sales" if relative else amount(abs(value), digits=2)
-        found = f"It is {'worse' if value > 0 else 'better'} by {size}"
-    return f"{rule}. " + (f"Not checked: {gate['reason']}." if gate["reason"] else f"{found}.")
+        found = f"It is {'worse' if value > 0 else 'better'} by {size}" if value else "It scores the same"
+        found += ", which could be chance" * (value > 0 and gate["status"] == "passed")
+    if gate["value"] is None:
+        return f"{rule}. Not checked: {gate['reason']}."
+    if gate["n"]:
+        found += f", on the {units(gate['n'])} forecasts that " + (
+            "they share" if "not_worse_than" in gate else "it made"
+        )
+    return f"{rule}. {found}" + (f"; {gate['reason']}." if gate["reason"] else ".")
 
 
 def lacking_scores(summary: Record) -> list[str]:

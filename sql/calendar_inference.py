@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from ..metrics.compiled import Ints
 from .errors import InputError
+from .layouts.base import Note
 from .periods import DAY, FINE_TO_COARSE, HOUR, WEEKDAYS, Calendar, day_of_month, grain_of, stamps_of
 from .readers import Relation
 from .specs import Evaluation, Grain
@@ -104,6 +105,15 @@ def _refuse_longer_periods(calendar: Calendar, dates: Dates, actuals: Dates, lin
             )
 
 
+def spaced_dates(calendar: Calendar, dates: Dates, actuals: Dates, lines: bool) -> list[Note]:
+    """A note where no two target dates are neighbours, so that each forecast might cover `n` periods."""
+    longer = {"day": 7, "week": 4}.get(calendar.grain)
+    if not longer or dates.relation.grain or not (lines or 1 in np.diff(np.unique(calendar.index(actuals.stamps)))):
+        return []
+    gap = int(np.diff(calendar.index(dates.stamps)).min(initial=longer))
+    return [{"kind": "spaced_dates", "what": calendar.grain, "n": gap}] if gap > 1 else []
+
+
 def _refuse_coded_dates(dates: Dates, periods: Ints) -> None:
     years, within = np.divmod(periods, 100)
     looks = {
@@ -152,10 +162,10 @@ def finer_step(calendar: Calendar, side: Dates, rules: Evaluation, forecasts: Da
     if lines and own != "hour" and not (own == calendar.grain and on_anchor and stamps.size > 2):
         own = "hour" if (stamps % DAY).any() and calendar.grain == "hour" else "day"
     if own == "hour" and not lines and np.unique(stamps // HOUR).size < stamps.size:
-        raise InputError(
-            f"{label} has several times within an hour. If its rows are sales lines, set transactions = true "
-            "in [actuals] (or pass --transactions), and they are added up."
-        )
+        remedy = "Date each row by its period alone."
+        if "actual" in side.relation.types:
+            remedy = "If its rows are sales lines, set transactions = true in [actuals] (or pass --transactions)."
+        raise InputError(f"{label} has several times within an hour. {remedy}")
     if own == "month" and calendar.grain == "week" and on_anchor:
         own = "week"
     coarseness = FINE_TO_COARSE.index(own or calendar.grain) - FINE_TO_COARSE.index(calendar.grain)

@@ -19,8 +19,10 @@ _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]?\s+")
 _INTEGER = re.compile(r"(?:d_)?(-?\d{1,9})(?:\.0+)?")
 _WHOLE_PERIODS: dict[Grain, str] = {
     "week": r"^\d{4}[- ]?w\d\d?$",
-    "month": r"^(\d{4}[-/. ](\d\d?|[a-z]+)|(\d\d?|[a-z]+\.?)[-/. ]\d{4}|[a-z]+-\d\d)$",
+    "month": r"^(x?\d{4}[-/. m](\d\d?|[a-z]+)|(\d\d?|[a-z]+\.?)[-/. ]\d{4}|[a-z]+-\d\d)$",
 }
+_PACKED = {r"^x(?=\d{4}\.)": "", r"^(\d\d?)([a-z]{3})(\d{2}|\d{4})$": r"\1 \2 \3", r"^(\d{4})m(\d\d?)$": r"\1-\2"}
+"""R's X2025.04.03 as a header, SAS's 02Apr2025, and statistics offices' 2025M01."""
 _ORDERS: dict[DateOrder, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
@@ -35,6 +37,8 @@ def _date(year: str, month: str | int, day: str | int) -> datetime.date | None:
 @functools.lru_cache(maxsize=1 << 16)
 def _day(text: str, order: DateOrder) -> datetime.date | None:
     text = _WEEKDAY.sub("", text)
+    for spelling, plain in _PACKED.items():
+        text = re.sub(spelling, plain, text)
     if week := re.fullmatch(r"(\d{4})[- ]?w(\d\d?)", text):
         with suppress(ValueError):
             return datetime.date.fromisocalendar(int(week[1]), int(week[2]), 1)

@@ -85,6 +85,11 @@ class Typist:
 
     def _kind(self, ours: str, column: str) -> str:
         given = self.table.types[column]
+        if ours == "stock" and given == "BOOLEAN":
+            raise InputError(
+                f"{self.table.label}: the stock in {column!r} is true or false, not units. "
+                f'Set columns = {{ in_stock = "{column}" }} in [{self.table.section}].'
+            )
         if ours in _NUMBERS:
             return self._number_kinds[column]
         if ours in ("origin", "date"):

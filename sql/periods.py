@@ -36,6 +36,11 @@ def stamps_of(values: pa.ChunkedArray | pa.Array, zone: str) -> Ints:
     return stamps
 
 
+def zone_of_labels(values: pa.ChunkedArray, zone: str) -> str:
+    """Times that are all midnight in UTC are dates, which no zone may move to the day before."""
+    return zone if (stamps_of(values, "UTC") % DAY).any() else "UTC"
+
+
 def _months(stamps: Ints) -> Ints:
     return stamps.astype("datetime64[s]").astype("datetime64[M]").astype(np.int64)
 

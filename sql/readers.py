@@ -1,6 +1,7 @@
 """Reads all of a user's inputs into relations with our names and types."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -10,14 +11,16 @@ from . import files
 from .errors import InputError, listed
 from .layouts import LAYOUTS, VOCABULARY, outcomes
 from .layouts.base import Layout, Note, used
+from .layouts.native import VALUES
 from .mapping import Mapping, Typist
-from .periods import DAY, grain_of, stamps_of
+from .periods import DAY, grain_of, stamps_of, zone_of_labels
 from .session import Session, blame
 from .sources import Sources
-from .specs import OUTCOMES, Grain, Inputs, Source
+from .specs import OUTCOMES, Grain, Inputs, SeriesSource, Source
 from .tables import Table, plain
 
 _STOCK = ("stock", "in_stock")
+_SPREAD = re.compile(r"sd|std|stdev|stddev|sigma|var|(yhat)?(lower|upper)(bound)?|(lo|hi|p|q)\d+")
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class Reading:
     unused_columns: list[str] = field(default_factory=list)
     id_columns: list[list[str]] = field(default_factory=list)
     """The forecasts' and the actuals' own id columns, by which later tables may name their series."""
+    first_mappings: list[Mapping] = field(default_factory=list)
+    """One for each table of forecasts."""
     target: str | None = None
     dated_by_end: bool = False
     notes: list[Note] = field(default_factory=list)
@@ -77,12 +82,31 @@ def read(session: Session, inputs: Inputs) -> Reading:
         reading.stock = _outcomes(session, _combine(session, mappings))
     if inputs.series:
         tables = reading.sources.open(_beside(inputs.series, inputs), "series")
-        mappings = [outcomes.series(session, table, inputs.series, reading.id_columns) for table in tables]
-        reading.series = _combine(session, mappings)
+        reading.series = _read_series(reading, inputs.series, tables)
     found = [*reading.forecasts.slices, *reading.actuals.slices, *(reading.series.slices if reading.series else [])]
     if absent := [name for name in inputs.evaluation.slices if f"slice:{name}" not in found]:
         raise InputError(f"`slices` names {listed(absent)}, which is not a column of the forecasts or the actuals.")
     return reading
+
+
+def _read_series(reading: Reading, spec: SeriesSource, tables: list[Table]) -> Relation:
+    """It may be keyed by only some of the id columns, as a table of products is where series are per store."""
+    session, ids = reading.sources.session, reading.id_columns
+    if not tables:
+        raise InputError("The files of series are all empty.")
+    keys = {*map(plain, outcomes.series_columns(tables[0], ids) or filter(tables[0].find, ids[0]))}
+    part = [column for column in ids[0] if plain(column) in keys]
+    relation = _combine(session, [outcomes.series(session, table, spec, [*ids, part]) for table in tables])
+    if not 0 < len(part) == len(keys) < len(ids[0]):
+        return relation
+    wanted = [
+        Mapping(
+            each.table, {"series_id": each.of("series_id"), "part": [each.table.require(c, "series") for c in part]}
+        )
+        for each in reading.first_mappings
+    ]
+    name = session.define("reading/series_by_part", ids=_combine(session, wanted).name, relation=relation.name)
+    return replace(relation, name=name)
 
 
 def _relation(session: Session, name: str, label: str) -> Relation:
@@ -130,7 +154,8 @@ def _recognise(session: Session, table: Table) -> tuple[Layout, list[Mapping]]:
     for layout in LAYOUTS:
         if mappings := layout.mappings(session, table):
             return layout, [_complete(mapping) for mapping in mappings]
-    raise table.lacks("mean", "the forecast: `mean`, `point`, `pmf`, `samples`, or `value` with its level or id")
+    error = table.lacks("mean", "the forecast: `mean`, `point`, `pmf`, `samples`, or `value` with its level or id")
+    raise InputError(f"{error} If it holds only actuals, pass it as --actuals.") if table.find("actual") else error
 
 
 def _read_forecasts(reading: Reading, inputs: Inputs) -> Relation:
@@ -150,10 +175,15 @@ def _read_forecasts(reading: Reading, inputs: Inputs) -> Relation:
             if levels and levels not in reading.level_sets:
                 reading.level_sets.append(levels)
             by_layout[layout].append(typist.select(mapping, reading.level_sets.index(levels) if levels else None))
+        reading.first_mappings.append(mappings[0])
         reading.id_columns = [mappings[0].columns["series_id"]]
         reading.dated_by_end |= "targetenddate" in map(plain, mappings[0].of("date"))
         if len(mappings) == 1 and mappings[0].table is table:
             reading.unused_columns = table.others([*used(mappings[0].columns), *mappings[0].quantiles.values()])
+
+    unread = [name for name in reading.unused_columns if _SPREAD.fullmatch(plain(name))]
+    if unread and {*reading.first_mappings[-1].of(*VALUES)} == {*reading.first_mappings[-1].of("mean")}:
+        reading.notes.append({"kind": "unused_spread", "what": listed(unread), "n": len(unread)})
 
     labels, refined = [table.label for table in tables], []
     for layout, names in by_layout.items():
@@ -192,10 +222,10 @@ def _actuals_source(reading: Reading, inputs: Inputs, given: Relation) -> object
     spec, home = inputs.actuals, _lone_path(inputs.forecasts.source)
     if spec.source is not None:
         return spec.source
-    in_database = home is not None and home.is_file() and files.kind_of(home) == "database"
+    kind = files.kind_of(home) if home and home.is_file() else None
     if home and (spec.table or spec.query):
         return home
-    if home and in_database and "actuals" in map(str.casefold, reading.sources.table_names(home)):
+    if home and kind in ("database", "sheet") and "actuals" in map(plain, reading.sources.table_names(home)):
         return home
     if "actual" in given.types:
         return None
@@ -205,7 +235,7 @@ def _actuals_source(reading: Reading, inputs: Inputs, given: Relation) -> object
         for choices in ([path for path in found if path.stem == "time-series"], found):
             if len(choices) == 1:
                 return choices[0]
-    if in_database:
+    if kind == "database":
         return home
     raise InputError(
         f"{given.label} has no `actual` column, and no actuals were given. "
@@ -247,7 +277,7 @@ def _step(reading: Reading, inputs: Inputs, given: Relation) -> tuple[str, int |
     grain, anchor = None, None
     if actuals.dated and not inputs.actuals.transactions:
         dates = reading.sources.session.table("distinct", relation=actuals.name, column="date")["value"]
-        stamps = stamps_of(dates, evaluation.timezone or "UTC")
+        stamps = stamps_of(dates, zone_of_labels(dates, evaluation.timezone or "UTC"))
         grain = "integer" if str(dates.type) == "int64" else actuals.grain or grain_of(stamps)
         anchor = int(stamps[0] // DAY % 7) if grain == "week" else None
     if step := evaluation.period or ("week" if evaluation.period_label and grain != "month" else grain):

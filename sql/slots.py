@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..metrics.compiled import Flags, Floats, Ints
+from .calendar_inference import Dates
 from .periods import Calendar, stamps_of
 from .rules import Rules
 from .timeline import Digests, Reason, Timeline
@@ -35,15 +36,16 @@ class Part:
     slots: range
     work: float
     fingerprint: str
-    negatives: int
-    """Negative actuals since the part before."""
+    oddities: dict[str, int]
+    """Counts that belong to no model: negative actuals since the part before, and its own thin days."""
 
 
 def find_slots(
-    calendar: Calendar, groups: pa.Table, zone: str, timeline: Timeline, last_over: int
+    calendar: Calendar, dates: Dates, origins: Dates, timeline: Timeline, last_over: int
 ) -> tuple[Slots, Ints]:
-    periods = calendar.index(stamps_of(groups["date"], zone))
-    keys = np.stack([periods, pc.is_valid(groups["origin"]).to_numpy(), stamps_of(groups["origin"], zone)])
+    """`dates` and `origins` hold a value for each group of forecasts. Also returns each group's slot."""
+    periods = calendar.index(stamps_of(dates.values, dates.zone))
+    keys = np.stack([periods, pc.is_valid(origins.values).to_numpy(), stamps_of(origins.values, origins.zone)])
     order = np.lexsort(keys[::-1])
     opens = np.concatenate([[True], np.diff(keys[:, order]).any(axis=0)])
     slot_of_group = np.empty_like(order)
@@ -80,8 +82,11 @@ def fingerprint_parts(
     stops = np.append(starts[1:], slots.period.size)
     ends = slots.period[stops - 1]
     negatives = timeline.total(timeline.negatives, np.append(timeline.first, ends[:-1] + 1), ends)
+    length = rules.calendar.part_length
+    thin = timeline.total(timeline.thin, keys * length, (keys + 1) * length - 1) * (slots.reason[starts] == 0)
     parts, rules_digest = [], rules.digest
-    for key, start, stop, odd in zip(keys.tolist(), starts.tolist(), stops.tolist(), negatives.tolist(), strict=True):
+    for key, start, stop, *counts in np.column_stack([keys, starts, stops, negatives, thin]).tolist():
+        odd = dict(zip(("negative_actual", "thin_sales"), counts, strict=True))
         content = depends_on[start:stop].tobytes() + f"{rules_digest} {meaning} {odd}".encode()
         fingerprint = hashlib.blake2b(content, digest_size=16).hexdigest()
         parts.append(Part(key, range(start, stop), float(work[start:stop].sum()), fingerprint, odd))

@@ -17,7 +17,8 @@ from .frames import as_arrow
 from .session import Session, Sql, blame, reason
 from .specs import Source
 from .tables import FILE_MODEL, Table, plain
-from .text_files import TextFile, open_csv, open_sheet
+from .text_files import TextFile, open_csv
+from .workbooks import open_sheet, sheet_names
 
 LOCK_PATIENCE_SECONDS = 30.0
 
@@ -62,6 +63,9 @@ class Sources:
         return tables
 
     def table_names(self, path: Path) -> list[str]:
+        """The tables of a database, or the sheets of a workbook."""
+        if files.kind_of(path) == "sheet":
+            return sheet_names(path)
         rows = self.session.rows("reading/tables", database=self._attach(path))
         return [row["name"] if row["schema"] == "main" else f"{row['schema']}.{row['name']}" for row in rows]
 

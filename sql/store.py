@@ -8,7 +8,7 @@ import shutil
 import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import filelock
@@ -17,6 +17,7 @@ import pyarrow as pa
 from .durable import replace_text
 from .errors import InputError
 from .layouts.base import Note
+from .periods import Calendar
 from .rules import Rules
 from .session import Session
 from .tally import STORED_SUMS, Tally
@@ -65,6 +66,10 @@ class Manifest:
     def files(self) -> set[str]:
         return {file for part in self.parts.values() for file in part.files}
 
+    def under(self, calendar: Calendar) -> "Manifest":
+        """Without the parts of another calendar, whose keys mean other dates."""
+        return replace(self, parts={k: p for k, p in self.parts.items() if self.rules[p.rules].calendar == calendar})
+
 
 @dataclass(frozen=True)
 class Store:
@@ -107,11 +112,8 @@ class Store:
         with self._lock():
             manifest = self.manifest()
             before = manifest.files
-            kept = {key: part for key, part in manifest.parts.items() if key not in dropped}
-            # Keys mean other dates under another calendar.
-            manifest.parts = {
-                key: part for key, part in kept.items() if manifest.rules[part.rules].calendar == rules.calendar
-            } | {part.key: part for part in added}
+            kept = {key: part for key, part in manifest.under(rules.calendar).parts.items() if key not in dropped}
+            manifest.parts = kept | {part.key: part for part in added}
             # A file's time says since when no new reader can have found it.
             for file in before - manifest.files:
                 with suppress(FileNotFoundError):

@@ -1,17 +1,18 @@
 """One pass over the inputs: their periods, models and levels, and a fingerprint for each target date."""
 
 import datetime
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .calendar_inference import Dates, finer_step, infer_calendar, require_zone
+from ..metrics.compiled import Ints
+from .calendar_inference import Dates, finer_step, infer_calendar, require_zone, spaced_dates
 from .errors import InputError, NothingToScore, described
 from .layouts.base import Note
 from .levels import shared_levels
-from .periods import HOUR, Calendar, stamps_of
+from .periods import HOUR, Calendar, stamps_of, zone_of_labels
 from .readers import Reading, Relation, read
 from .rules import Rules
 from .series_ids import number_series
@@ -38,6 +39,18 @@ class Survey:
     series_codes: str
     last_over: int
     """The newest period that has ended."""
+
+    @property
+    def stalled_feeds(self) -> list[Note]:
+        """Either side that lags the other by over a week, which only matters to a run on live data."""
+        slots, calendar, newest = self.slots, self.rules.calendar, self.timeline.newest
+        seen = calendar.origins(slots.origin[slots.has_origin])[1].max(initial=newest)
+        lags = {"forecasts_stopped": (int(slots.period[-1]), newest), "actuals_stopped": (newest, int(seen))}
+        return [
+            {"kind": kind, "what": calendar.name(last), "n": other - last}
+            for kind, (last, other) in lags.items()
+            if other - last > calendar.week
+        ]
 
     def why_nothing_is_due(self) -> str:
         name, timeline, reading = self.rules.calendar.name, self.timeline, self.reading
@@ -69,8 +82,11 @@ def take_survey(session: Session, inputs: Inputs) -> Survey:
         evaluation = evaluation.model_copy(update={"period_label": "end"})
     chosen_zone = _zone(reading, inputs, [groups["date"], *(table["date"] for table in by_date.values())])
     zone = chosen_zone or "UTC"
-    dates, origins = (Dates(reading.forecasts, groups[name], zone) for name in ("date", "origin"))
-    outcomes = {side: Dates(sides[side], table["date"], zone) for side, table in by_date.items()}
+    dates = Dates(reading.forecasts, groups["date"], zone_of_labels(groups["date"], zone))
+    origins = Dates(reading.forecasts, groups["origin"], zone)
+    if dates.zone != zone:
+        origins = replace(origins, zone=zone_of_labels(origins.values, zone))
+    outcomes = {side: Dates(sides[side], t["date"], zone_of_labels(t["date"], zone)) for side, t in by_date.items()}
     if not chosen_zone:
         require_zone([dates, origins, *outcomes.values()])
     calendar = infer_calendar(dates, origins, list(outcomes.values()), evaluation, lines)
@@ -80,7 +96,7 @@ def take_survey(session: Session, inputs: Inputs) -> Survey:
     }
     rules = _rules(session, reading, inputs, calendar, steps, zone)
 
-    stamps = {side: stamps_of(table["date"], zone) for side, table in by_date.items()}
+    stamps = {side: stamps_of(found.values, found.zone) for side, found in outcomes.items()}
     together = pa.concat_tables([table.drop_columns("date") for table in by_date.values()])
     timeline = build_timeline(
         calendar,
@@ -90,7 +106,11 @@ def take_survey(session: Session, inputs: Inputs) -> Survey:
         absent_is_zero=rules.missing == "zero",
     )
     last_over = calendar.last_over_by(_now(chosen_zone)) if calendar.has_dates else timeline.newest
-    slots, slot_of_group = find_slots(calendar, groups, zone, timeline, last_over)
+    slots, slot_of_group = find_slots(calendar, dates, origins, timeline, last_over)
+    if reading.stock and "stock" in reading.stock.types:
+        _require_stock(reading.stock, calendar, calendar.index(stamps["stock"]), slots)
+    if not evaluation.period:
+        notes += spaced_dates(calendar, dates, outcomes["actuals"], lines)
     return Survey(
         reading,
         rules,
@@ -104,6 +124,16 @@ def take_survey(session: Session, inputs: Inputs) -> Survey:
         codes,
         last_over,
     )
+
+
+def _require_stock(stock: Relation, calendar: Calendar, stocked: Ints, slots: Slots) -> None:
+    scored = slots.period[slots.reason == 0]
+    if scored.size and stocked.size and not np.isin(scored, stocked).any():
+        first, last, start, end = (calendar.name(int(f(each))) for each in (stocked, scored) for f in (np.min, np.max))
+        raise InputError(
+            f"The dates differ: {stock.label} runs from {first} to {last}, and has none of the target dates, "
+            f"which run from {start} to {end}. Give the stock of those dates, or leave it out."
+        )
 
 
 def _zone(reading: Reading, inputs: Inputs, dates: list[pa.ChunkedArray]) -> str | None:

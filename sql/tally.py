@@ -24,7 +24,7 @@ _SLICE_SUMS = (*SCORE_SUMS, "wis")
 _TOTAL_SUMS = (
     *_SLICE_SUMS,
     *("rate", "best_mae", "best_mrps", "best_cross_entropy", "finite_n", "finite_cross_entropy"),
-    *("covered", "expected_cover", "pinball", *(f"inside_{percent}" for percent in INTERVALS)),
+    *("covered", "covered_in_stock", "expected_cover", "pinball", *(f"inside_{percent}" for percent in INTERVALS)),
     *("weighted_n", "weighted_actual", "weighted_mean", "weighted_rps"),
     *PIT_SUMS,
 )
@@ -95,6 +95,10 @@ class Tally:
     def counts(self) -> list[Row]:
         rows: list[Row] = self._ask("counts").to_pylist()
         return rows
+
+    def periods_with(self, kind: str) -> Ints:
+        """The periods in which this kind of count occurs, in order."""
+        return np.asarray(self._ask("periods", kind=kind)["period"])
 
     def patterns(self) -> list[Row]:
         """Each set of models that forecast the same cases: its `pattern`, `models` and number of cases."""

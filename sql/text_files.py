@@ -1,7 +1,6 @@
-"""CSV files and Excel sheets, as Arrow batches in which every column is text."""
+"""CSV files, as Arrow batches in which every column is text."""
 
 import csv
-import datetime
 import gzip
 import itertools
 from collections.abc import Collection, Iterator, Sequence
@@ -16,7 +15,7 @@ from .errors import InputError, listed
 from .tables import plain
 
 _SEPARATORS = ",;\t|"
-_HEAD_LINES = 40
+HEAD_LINES = 40
 _BLOCK_BYTES = 1 << 24
 
 
@@ -28,7 +27,7 @@ class TextFile:
     batches: Iterator[pa.RecordBatch]
 
 
-def _header_row(rows: Sequence[Sequence[str]], vocabulary: Collection[str]) -> tuple[tuple[int, int], int]:
+def header_row(rows: Sequence[Sequence[str]], vocabulary: Collection[str]) -> tuple[tuple[int, int], int]:
     """How much the likeliest row looks like a header, and its index. Titles may stand above it."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     known = [len({plain(cell) for cell in row} & {*vocabulary}) for row in rows]
@@ -43,7 +42,7 @@ def _header_row(rows: Sequence[Sequence[str]], vocabulary: Collection[str]) -> t
     return (max(known[best], 1), filled[best]), best
 
 
-def _column_names(path: Path, header: Sequence[str]) -> tuple[str, ...]:
+def column_names_of(path: Path, header: Sequence[str]) -> tuple[str, ...]:
     names = [" ".join(cell.split()) or f"__unnamed_{index}" for index, cell in enumerate(header)]
     folded = [name.casefold() for name in names]
     if repeated := sorted({name for name in names if folded.count(name.casefold()) > 1}):
@@ -63,7 +62,7 @@ def open_csv(path: Path, encoding: str, vocabulary: Collection[str]) -> TextFile
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding=encoding) as file:
-            head = [line.lstrip("\ufeff") for line in itertools.islice(file, _HEAD_LINES)]
+            head = [line.lstrip("\ufeff") for line in itertools.islice(file, HEAD_LINES)]
     except UnicodeError:
         raise _not_text(path, encoding) from None
     except (gzip.BadGzipFile, EOFError) as error:
@@ -78,10 +77,10 @@ def open_csv(path: Path, encoding: str, vocabulary: Collection[str]) -> TextFile
     for separator in _SEPARATORS:
         reader = csv.reader(head, delimiter=separator, skipinitialspace=True)
         rows, line_numbers = zip(*((row, reader.line_num) for row in reader), strict=True)
-        likeness, index = _header_row(rows, vocabulary)
+        likeness, index = header_row(rows, vocabulary)
         readings.append((likeness, separator, rows[index], line_numbers[index]))
     _, separator, header, skip = max(readings, key=lambda reading: reading[0])
-    names = _column_names(path, header)
+    names = column_names_of(path, header)
     return TextFile(path, names, separator, _csv_batches(path, encoding, names, separator, skip))
 
 
@@ -117,34 +116,3 @@ def _csv_batches(
             raise _not_text(path, encoding) from None
         if not any(words in str(error) for words in ("Empty CSV", "Could not skip")):
             raise InputError(f"{path.name} cannot be read: {error}") from None
-
-
-def _cell_text(cell: object) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    return cell.isoformat() if isinstance(cell, datetime.date) else str(cell).strip()
-
-
-def open_sheet(path: Path, sheet: str | None, usual: str, vocabulary: Collection[str]) -> TextFile | None:
-    """The named sheet, or the one with the usual name, or the only one that holds a table."""
-    import python_calamine
-
-    try:
-        with python_calamine.CalamineWorkbook.from_path(path) as book:
-            named = [name for name in book.sheet_names if plain(name) == plain(sheet or usual)]
-            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in named or book.sheet_names}
-    except python_calamine.CalamineError as error:
-        raise InputError(f"{path.name} cannot be read as a workbook: {error}") from None
-    tables = [name for name, cells in sheets.items() if cells.width > 1]
-    if (sheet and not named) or len(tables) > 1:
-        raise InputError(f"{path.name} has the sheets {listed(sheets, 20)}. Name one with `table`.")
-    if not tables:
-        return None
-    rows = [
-        [_cell_text(cell.value if isinstance(cell, python_calamine.CellError) else cell) for cell in row]
-        for row in sheets[tables[0]].to_python(preserve_errors=True)
-    ]
-    _, index = _header_row(rows[:_HEAD_LINES], vocabulary)
-    names = _column_names(path, rows[index])
-    columns = [pa.array(column, pa.string()) for column in zip(*rows[index + 1 :], strict=True)]
-    return TextFile(path, names, ",", iter([pa.record_batch(columns, names)] if columns else []))

@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 from ..metrics.compiled import Flags, Ints
 from .errors import InputError
 from .periods import DAY, Calendar
+from .quiet_periods import shut, thin
 from .shapes import MAX_PERIODS
 
-SURE_VOLUME = 14
-"""With this many rows in a usual period, none at all is a chance of one in a million."""
 Digests = NDArray[np.uint64]
 
 
@@ -35,6 +34,8 @@ class Timeline:
     reasons: Ints
     digests: Digests
     negatives: Ints
+    thin: Ints
+    """Days or periods with so few rows that the feed may be incomplete."""
 
     @property
     def newest(self) -> int:
@@ -69,7 +70,7 @@ def build_timeline(
     """From each stamp's number of filled rows, digest and number of negative rows."""
     seen = stamps[filled > 0]
     if not seen.size:
-        return Timeline(0, np.zeros(0, np.int64), np.zeros(0, np.uint64), np.zeros(0, np.int64))
+        return Timeline(0, np.zeros(0, np.int64), np.zeros(0, np.uint64), *np.zeros((2, 0), np.int64))
     first, newest = map(int, calendar.index(np.array([seen.min(), seen.max()])))
     if newest - first >= MAX_PERIODS:
         raise InputError(f"The actuals span over {MAX_PERIODS:,} periods. Check them for a mistyped date.")
@@ -83,28 +84,29 @@ def build_timeline(
         return totals
 
     reasons = np.full(periods.size, Reason.SCORED, np.int64)
+    spells = np.zeros(0, np.int64)
     if absent_is_zero:
-        reasons[_shut(by_period(filled), calendar.window)] = Reason.NO_TRADING
+        reasons[shut(by_period(filled).astype(np.int64), calendar.window)] = Reason.NO_TRADING
+        spells = _thin_spells(calendar, seen, filled[filled > 0], finer or calendar.grain in ("hour", "day"))
     if finer:
         reasons[calendar.start(periods) < seen.min() // DAY * DAY] = Reason.NO_ACTUAL
         reasons[calendar.start(periods + 1) > (seen.max() // DAY + 1) * DAY] = Reason.UNFINISHED_PERIOD
     # A period counts in a fingerprint by its rows, and by being known even without any.
     marks = (periods.astype(np.uint64) * np.uint64(2) + np.uint64(1)) ** np.uint64(5) * (reasons == 0)
-    return Timeline(first, reasons, by_period(digests).astype(np.uint64) + marks, by_period(negatives).astype(np.int64))
+    return Timeline(
+        first,
+        reasons,
+        by_period(digests).astype(np.uint64) + marks,
+        by_period(negatives).astype(np.int64),
+        np.bincount(np.maximum(spells - first, 0), minlength=periods.size),
+    )
 
 
-def _shut(rows: NDArray[np.integer], window: int) -> Flags:
-    """Empty periods where the open periods before them rule out chance. Nothing later is looked at."""
-    shut = np.zeros(rows.size, np.bool_)
-    running = np.concatenate([[0], np.cumsum(rows)])
-    closed: list[int] = []
-    oldest = 0
-    for period in np.flatnonzero(rows == 0).tolist():
-        start = max(period - window, 0)
-        while oldest < len(closed) and closed[oldest] < start:
-            oldest += 1
-        open_periods = period - start - (len(closed) - oldest)
-        if not open_periods or running[period] - running[start] >= SURE_VOLUME * open_periods:
-            shut[period] = True
-            closed.append(period)
-    return shut
+def _thin_spells(calendar: Calendar, stamps: Ints, filled: Ints, daily: bool) -> Ints:
+    """The period of each day, or of each longer row of actuals, that has far fewer rows than usual."""
+    steps = stamps // DAY if daily else calendar.index(stamps)
+    rows = np.bincount(steps - steps.min(), filled).astype(np.int64)
+    # An empty day within a week or month is not set aside, as an empty period is.
+    counts = (rows > 0) | (daily and calendar.grain in ("week", "month"))
+    found: Ints = np.flatnonzero(thin(rows, 7 if daily else 1) & counts) + steps.min()
+    return calendar.index(found * DAY) if daily else found

@@ -226,28 +226,32 @@ def test_service_level():
     assert found["pinball"] == approx((0.9 * 2 + 0.1 * 4) / 3)
 
 
-def statuses(forecasts, actuals, *gates, **options):
-    return [gate["status"] for gate in compare(forecasts, actuals, gates=list(gates), **options).summary["gates"]]
+def test_a_sell_out_is_not_sure_to_be_covered():
+    # Poisson(2) orders 4. Demand was 1, at least 3, and at least 5.
+    rows = frame("series_id mean actual stock", ("a", 2, 1, 9), ("b", 2, 3, 3), ("c", 2, 5, 5))
+    found = score(compare(rows, service_level=0.9), "model")
+    assert (found["sure_service_level"], found["service_level"]) == approx((1 / 3, 2 / 3))
 
 
-def test_gates():
-    assert statuses(
-        *shop(series=40),
-        {"model": "good", "metric": "bias", "min": -0.05, "max": 0.05},
-        {"model": "high", "metric": "coverage_80", "segment": "fast", "min": 0.7},
-        {"model": "good", "not_worse_than": "high"},
-        {"model": "high", "not_worse_than": "good"},
-        {"model": "typo", "metric": "mae", "max": 9},
-        {"model": "good", "metric": "wis", "max": 9},
-        {"model": "good", "not_worse_than_before": True},
-    ) == ["passed", "failed", "passed", "failed", "failed", "failed", "skipped"]
+def test_stock_that_is_not_given_is_named():
+    forecasts, actuals = shop(days=10, horizons=1, models=["good"])
+    stock = actuals[["series_id", "date"]].assign(stock=999)
+    assert note_count(compare(forecasts, actuals, stock=stock[stock["date"] < day(27)]), "no_stock") == 3 * 12
+    with pytest.raises(InputError, match=r"dates differ.*stock table runs from 2024-01-01 to 2024-01-20"):
+        compare(forecasts, actuals, stock=stock[stock["date"] < day(20)])
+    with pytest.raises(InputError, match='in_stock = "stock"'):
+        compare(forecasts, actuals.assign(stock=True))
 
 
-def test_a_gate_sees_a_model_get_worse():
-    forecasts, actuals = shop(days=56, horizons=1)
-    forecasts.loc[(forecasts["model"] == "high") & (forecasts["date"] >= day(48)), "mean"] *= 1.5
-    gates = [{"model": model, "not_worse_than_before": True} for model in ("good", "high")]
-    assert statuses(forecasts, actuals, *gates, window=28) == ["passed", "failed"]
+@pytest.mark.parametrize("columns", [{}, {"series_id": "SKU"}])
+def test_a_table_of_products_serves_every_store(tmp_path, columns):
+    rows = frame("store sku point actual", (1, "a", 1, 0), (2, "a", 2, 0), (1, "b", 4, 0))
+    frame("SKU weight", ("a", 10), ("b", 1)).to_csv(tmp_path / "products.csv", index=False)
+    (tmp_path / "s.toml").write_text(
+        '[series]\nsource = "products.csv"\n' + "".join(f'columns.{k} = "{v}"' for k, v in columns.items())
+    )
+    result = compare(rows, config=tmp_path / "s.toml", columns={"series_id": ["store", "sku"]})
+    assert score(result, "model")["weighted_mrps"] == approx((10 + 20 + 4) / 3)
 
 
 def test_the_simple_case_has_no_empty_sections():

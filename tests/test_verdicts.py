@@ -29,8 +29,8 @@ def log_errors(kind, rng, series, days, horizons):
     return 0.8 * shared + 0.6 * rng.normal(size=(series, days, horizons))
 
 
-def simulate(rng, kind, spreads, series=60, days=84, horizons=1):
-    rates = rng.lognormal(np.log(2.7), 0.6, (series, 1, 1))
+def simulate(rng, kind, spreads, series=60, days=84, horizons=1, rates=(2.7, 0.6)):
+    rates = rng.lognormal(np.log(rates[0]), rates[1], (series, 1, 1))
     sales = np.broadcast_to(rng.poisson(rates, (series, days, 1)), (series, days, horizons))
     means = [rates * np.exp(spread * log_errors(kind, rng, series, days, horizons)) for spread in spreads]
     return means, sales
@@ -58,6 +58,8 @@ def judge(means, sales):
         ("day", 2, {"days": 5}),
         ("series", 2, {"series": 10}),
         ("series", 2, {"days": 1}),
+        ("series", 2, {"rates": (20, 1.8), "days": 28}),
+        ("week", 2, {"rates": (20, 1.8), "series": 30}),
         ("day", 6, {"series": 20}),
         ("origin", 2, {"series": 12, "horizons": 14}),
         ("weekly origin", 2, {"series": 8, "horizons": 28}),
@@ -73,6 +75,23 @@ def test_a_small_real_gap_is_found():
     rng = np.random.default_rng(12)
     verdicts = [judge(*simulate(rng, "none", [0.25, 0.31], series=150)) for _ in range(200)]
     assert sum(found["decided"] and found["leader"] == 0 for found in verdicts) >= 0.9 * 200
+
+
+def test_one_large_series_does_not_hide_a_gap_that_all_share():
+    rng = np.random.default_rng(16)
+    rates = np.append(np.full(39, 50.0), 50_000)[:, None, None] * np.ones((1, 84, 1))
+    found = judge([rates * rng.lognormal(0, spread, rates.shape) for spread in (0.3, 0.9)], rng.poisson(rates))
+    assert (found["leader"], found["decided"]) == (0, True)
+    assert 0 < found["interval"][0] < found["skill"] < found["interval"][1] < 1
+
+
+def test_a_rough_mrps_alone_names_no_winner():
+    # Poisson(0.2) and Poisson(0.26) have the same 10% and 90% quantiles, so nothing exact tells them apart.
+    series, date = np.indices((100, 28)).reshape(2, -1)
+    sales = np.random.default_rng(17).poisson(0.2, series.size)
+    models = {"true": 0.2, "true-lo-80": 0, "true-hi-80": 1, "high": 0.26}
+    found = compare(pd.DataFrame({"unique_id": series, "ds": date, "y": sales, **models})).summary["verdicts"][0]
+    assert (found["metric"], found["decided"]) == ("mrps", False)
 
 
 def as_frame(means, sales):

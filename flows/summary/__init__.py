@@ -12,7 +12,7 @@ from ...sql.specs import Source
 from ...sql.tally import Tally
 from ..result import Result
 from ..settings import Settings
-from . import data_quality, standings, verdicts
+from . import data_quality, refusals, standings, verdicts
 from .breakdowns import breakdowns
 from .field import Field, read_counts, settle_field
 from .gates import check_gate
@@ -35,9 +35,10 @@ def summarise(
 ) -> Result:
     """`window` is the length in periods that a gate compares with the one before."""
     counts = read_counts(tally, models)
-    data_quality.refuse_if_misleading(counts, rules, notes)
+    refusals.refuse_if_misleading(counts, rules, notes)
     field = settle_field(tally, rules, counts, settings.evaluation.rank_by)
     boards = standings.leaderboards(field)
+    refusals.refuse_longer_periods(boards["scores"], notes)
     contests = verdicts.contests(field, boards["scores"])
     order = list(dict.fromkeys(row["model"] for row in boards["scores"]))
     apart = standings.apart_from_leader(field, order[0])

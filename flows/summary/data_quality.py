@@ -1,18 +1,17 @@
-"""What was read, compared and left out, and the checks that stop a misleading report."""
+"""What was read, compared and left out."""
 
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 
-from ...sql.errors import InputError, listed
+import numpy as np
+
+from ...sql.errors import listed
 from ...sql.layouts.base import Note
-from ...sql.rules import Rules
 from ...sql.tally import BASELINE
 from ...sql.timeline import Reason
-from ..assembly import FORMS
 from .field import Field
 from .records import Record
 
-_TOLERATED = 0.01
 _EXCLUSIONS = (*(reason.name.lower() for reason in Reason if reason), "duplicate")
 _ODDITIES = (
     "negative_mean",
@@ -22,31 +21,13 @@ _ODDITIES = (
     "fractional_actual",
     "sold_out",
     "oversold",
+    "no_stock",
     "no_weight",
 )
 _NO_CROSS_ENTROPY = {
     "point": "a certain forecast gives no probabilities",
     "quantiles": "quantiles do not give the probability of one outcome",
 }
-
-
-def refuse_if_misleading(counts: dict[str, Counter[str]], rules: Rules, notes: list[Note]) -> None:
-    total = sum(counts.values(), Counter())
-    scored = sum(total[form] for form in FORMS) + total["invalid"]
-    absent = total["absent_row"]
-    if rules.missing is None and absent > max(total["zero_actual"], _TOLERATED * (scored + absent)):
-        strangers = [note["n"] for note in notes if note["kind"] == "series_without_actuals"]
-        raise InputError(
-            f"{absent:,} forecasts inside the span of the actuals lack a row there, and {total['zero_actual']:,} meet "
-            'a zero. Say what an absent row means: missing = "zero" in [actuals] if nothing sold, or missing = '
-            '"skip" if it is unknown (or pass --missing).'
-            + (f" Check the ids too: {strangers[0]:,} series have no actuals at all." if strangers else "")
-        )
-    if total["oversold"] > _TOLERATED * (scored + total["nothing_to_sell"]):
-        raise InputError(
-            f"Sales exceed the `stock` for {total['oversold']:,} forecasts, over 1% of them. Stock is the units that "
-            'could be sold in the period. If yours is counted at its end, set stock_at = "close" in [actuals].'
-        )
 
 
 def row_counts(field: Field, compared: dict[str, int]) -> list[Record]:
@@ -99,6 +80,25 @@ def data_notes(field: Field, source_notes: list[Note]) -> list[Record]:
     ]
     if negatives := field.counts[BASELINE]["negative_actual"]:
         notes.append({"kind": "return_line" if field.rules.transactions else "negative_actual", "n": negatives})
+    return notes + _notes_on_dates(field)
+
+
+def _notes_on_dates(field: Field) -> list[Record]:
+    """Where the scores say less about the window than its two ends suggest."""
+    tally, calendar, notes = field.tally, field.rules.calendar, []
+    if n := field.counts[BASELINE]["thin_sales"]:
+        notes.append({"kind": "thin_sales", "what": calendar.name(int(tally.periods_with("thin_sales")[-1])), "n": n})
+    forecast = tally.between(field.oldest, field.newest).periods_with("read")
+    gaps = np.diff(forecast) - 1
+    # Forecasts that are always some periods apart have no gap.
+    if gaps.size and gaps.max() >= calendar.week + np.median(gaps):
+        after = calendar.name(int(forecast[gaps.argmax()]))
+        notes.append({"kind": "dates_without_forecasts", "what": after, "n": int(gaps.sum())})
+    first, last = field.shared_span
+    if (lost := field.newest - last + first - field.oldest) >= calendar.week:
+        notes.append(
+            {"kind": "dates_not_shared", "what": f"{calendar.name(first)} to {calendar.name(last)}", "n": lost}
+        )
     return notes
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ...sql.errors import InputError, NothingToScore, listed
 from ...sql.rules import Rules
+from ...sql.session import Row
 from ...sql.tally import BASELINE, Tally
 from ..assembly import FORMS
 
@@ -28,6 +29,8 @@ class Field:
     metric: str
     oldest: int
     newest: int
+    shared_span: tuple[int, int]
+    """The first and last period of the common rows."""
     memory: int
     """The periods over which errors may be shared: a week, or the longest horizon."""
 
@@ -82,11 +85,16 @@ def settle_field(tally: Tally, rules: Rules, counts: dict[str, Counter[str]], ra
         usual = [pattern for pattern, held in members.items() if 2 * len(held - {BASELINE}) > len(scored)]
         needed, shares = FULL_SHARE * sum(cases[pattern] for pattern in usual), made(usual)
         core = [model for model in scored if shares[model] >= needed] or scored
+    if not any(held.issuperset(core) for held in members.values()):
+        core = _without_the_replaced(core, patterns)
     common = [row for row in patterns if members[row["pattern"]].issuperset(core)]
     if not common:
+        bare = sorted({model for row in patterns if row["longest"] is None for model in row["models"]} & {*core})
+        hint = f" No origin is given for {listed(bare)}." if 0 < len(bare) < len(core) else ""
         raise InputError(
             f"The models {listed(core, 6)} share no forecast with an actual, so they cannot be compared. A forecast "
             "is known by its series, origin and date: check that the models use the same ones, or leave a model out."
+            + hint
         )
 
     metric = rank_by
@@ -106,8 +114,16 @@ def settle_field(tally: Tally, rules: Rules, counts: dict[str, Counter[str]], ra
         metric,
         min(row["oldest"] for row in patterns),
         max(row["newest"] for row in patterns),
+        (min(row["oldest"] for row in common), max(row["newest"] for row in common)),
         max(rules.calendar.week, *(max(row["longest"] or 0, row["horizons"] or 0) for row in common)),
     )
+
+
+def _without_the_replaced(models: list[str], patterns: list[Row]) -> list[str]:
+    """A model that ended before another began must not keep a schedule from reporting on its successor."""
+    own = {model: [row for row in patterns if model in row["models"]] for model in models}
+    latest_start = max(min(row["oldest"] for row in rows) for rows in own.values())
+    return [model for model, rows in own.items() if max(row["newest"] for row in rows) >= latest_start]
 
 
 def _nothing_scored(counts: list[Counter[str]]) -> InputError:

@@ -9,10 +9,12 @@ import pyarrow.compute as pc
 
 from ...metrics.catalog import RANKED
 from ...metrics.compiled import Flags, Floats
-from ...metrics.evidence import FALSE_WINNER_RATE, Clusters, basis_of, paired_margins
+from ...metrics.evidence import FALSE_WINNER_RATE, Clusters, basis_of, paired_skill_bounds
 from .field import Field
 from .records import Record, skill, steady
 
+ROUNDING = 1e-11
+"""A skill below this comes from the order of a sum."""
 _MAE_IS_BLIND_FROM = 0.8
 """The share of medians that are zero, in every model."""
 
@@ -37,30 +39,37 @@ class Contest:
     series: Clusters
     periods: Clusters
     memory: int
+    is_rough: bool = False
+    """MRPS from one or two quantiles can be far off, so WIS on those levels must then agree."""
 
     def gaps(self, tail: float) -> tuple[Floats, Floats, Flags]:
-        """For each pair: by how much the first is ahead, the margin of chance, and whether that is sure."""
+        """For each pair: by how much the first is ahead, the two bounds of its skill, and whether that is sure."""
         scores = np.array([row[self.metric] for row in self.standings])
         rounded = np.array([steady(score) for score in scores])
-        margins = paired_margins(self.series, self.periods, self.memory, tail)
+        bounds = paired_skill_bounds(self.series, self.periods, self.memory, tail)
+        bounds[np.abs(bounds) < ROUNDING] = 0
         with np.errstate(invalid="ignore"):
             gaps = np.where(rounded[None, :] == rounded[:, None], 0 * scores, scores[None, :] - scores[:, None])
-            margins[margins < 1e-11 * scores] = 0
-            # One impossible outcome proves an infinite expected cross-entropy.
-            return gaps, margins, (gaps > margins) | (gaps == math.inf)
+        # One impossible outcome proves an infinite expected cross-entropy.
+        sure = (bounds[0] > 0) | (gaps == math.inf)
+        if self.is_rough:
+            exact = np.array([steady(row["wis"]) for row in self.standings])
+            sure &= ~(exact[:, None] >= exact[None, :])
+        return gaps, bounds, sure
 
 
 def contests(field: Field, scores: list[Record]) -> dict[str, Contest]:
     loss, count = RANKED[field.metric]
     by_series = field.tally.series_clusters(field.common, field.core, loss, count)
     by_period = field.tally.sums("totals", field.common, field.core, ["period"], [loss, count])
+    is_rough = field.metric == "mrps" and any("quantiles" in field.forms(model) for model in field.core)
     found = {}
     for segment in dict.fromkeys(row["segment"] for row in scores):
         standings = [row for row in scores if row["segment"] == segment]
         models = [row["model"] for row in standings]
         series = clusters_of(by_series, segment, models, "cluster", "count", "loss")
         periods = clusters_of(by_period, segment, models, "period", count, loss)
-        found[segment] = Contest(standings, field.metric, series, periods, field.memory)
+        found[segment] = Contest(standings, field.metric, series, periods, field.memory, is_rough)
     return found
 
 
@@ -68,7 +77,7 @@ def verdict(segment: str, contest: Contest) -> Record:
     """Any model could have come first by chance, so each may use only its share of the error rate."""
     standings, metric = contest.standings, contest.metric
     tail = FALSE_WINNER_RATE / len(standings)
-    gaps, margins, sure = (matrix[0] for matrix in contest.gaps(tail))
+    gaps, bounds, sure = (matrix[..., 0, :] for matrix in contest.gaps(tail))
     leader = standings[0]["model"] if math.isfinite(standings[0][metric]) else None
     contested = leader is not None and len(standings) > 1
     record = {
@@ -91,7 +100,7 @@ def verdict(segment: str, contest: Contest) -> Record:
             "runner_up": standings[1]["model"],
             "gap": gaps[1],
             "skill": skill(standings[0][metric], standings[1][metric]),
-            "interval": [gaps[1] - margins[1], gaps[1] + margins[1]] if np.isfinite(gaps[1] + margins[1]) else None,
+            "interval": bounds[:, 1].tolist() if np.isfinite(bounds[:, 1]).all() else None,
         }
     return record
 

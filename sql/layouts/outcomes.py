@@ -17,7 +17,11 @@ _ACTUALS = ("y", "observed", "observation", "oracle_value")
 
 def series_columns(table: Table, known_ids: list[list[str]]) -> list[str]:
     """By the settings, by our name, by the id columns of another table, or by a layout's name."""
-    alike = ([column for name in ids if (column := table.find(name))] for ids in known_ids if all(map(table.find, ids)))
+    alike = (
+        [column for name in ids if (column := table.find(name))]
+        for ids in known_ids
+        if ids and all(map(table.find, ids))
+    )
     return table.pick("series_id") or next(alike, []) or table.pick("series_id", *_SERIES, "id")
 
 
@@ -30,12 +34,22 @@ def _from_sheet(session: Session, table: Table, value: str, known_ids: list[list
     return Mapping(sheet.table, columns)
 
 
+def _as_pivot(session: Session, sheet: Mapping) -> Mapping:
+    """A pivot table shows an absent row as an empty cell. A sheet that writes its zeros means unknown by one."""
+    table = sheet.table
+    with blame(table.label):
+        (cells,) = session.rows("layouts/blank_cells", relation=table.relation)
+        if cells["blanks"] > cells["zeros"]:
+            table = replace(table, relation=session.define("layouts/filled_cells", relation=table.relation))
+    return replace(sheet, table=table)
+
+
 def actuals(session: Session, table: Table, known_ids: list[list[str]], target: str | None) -> Mapping:
     aliases = (*_ACTUALS, *(["target"] if table.find("item_id") else []), "value")
     actual = table.pick("actual", *aliases)
     if not actual:
         if sheet := _from_sheet(session, table, "actual", known_ids):
-            return sheet
+            return _as_pivot(session, sheet) if getattr(table.spec, "missing", None) == "zero" else sheet
         raise table.lacks("actual", "the actual")
     columns = {
         "series_id": series_columns(table, known_ids),

@@ -22,7 +22,7 @@ CREATE MACRO spelled_number(text, mark) AS try_cast(
 -- NumPy prints a list with spaces alone.
 CREATE MACRO spelled_list(text) AS coalesce(
     try(CAST(text AS DOUBLE[])),
-    try(CAST(regexp_replace(text, '([\d.])\s+([-\d])', '\1,\2', 'g') AS DOUBLE[]))
+    try(CAST(replace(regexp_replace(text, '([\d.])\s+', '\1,', 'g'), ',]', ']') AS DOUBLE[]))
 );
 
 CREATE MACRO spelled_flag(text) AS

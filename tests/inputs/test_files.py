@@ -46,6 +46,7 @@ def dated(first, second, third):
         dated("1/2/24", "1/13/24", "1/14/24"),
         dated("02.01.2024", "13.01.2024", "14.01.2024"),
         dated("2-Jan-24", "13 January 2024", '"Sun, Jan 14, 2024"'),
+        dated("02Jan2024", "13JAN2024", "14jan24"),
         dated("20240102", "20240113", "20240114"),
         dated("2024/1/2", "2024-01-13 00:00:00", "2024-01-14T00:00:00+01:00"),
         dated("1/2/2024 12:00:00 AM", "1/13/2024 0:00", "1/14/2024"),
@@ -234,3 +235,30 @@ def test_an_address_is_refused_without_its_password():
     with pytest.raises(InputError, match="nothing is downloaded") as caught:
         compare("https://me:hunter2@localhost/f.parquet")
     assert "hunter2" not in str(caught.value)
+
+
+def test_one_workbook_with_merged_ids_holds_both_sides(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "plan.xlsx") as book:
+        for name, column, values in (("Forecasts", "point", [5, 7, 9]), ("Actuals", "actual", [4, 4, 4])):
+            sheet = book.add_worksheet(name)
+            sheet.write_row("B3", ["series_id", "date", column])
+            sheet.merge_range("B4:B5", "a")
+            sheet.write("B6", "b")
+            sheet.write_column("C4", [1, 2, 1])
+            sheet.write_column("D4", values)
+    found = score(compare(tmp_path / "plan.xlsx"), "plan")
+    assert (found["n"], found["mae"]) == (3, 3)
+
+
+@pytest.mark.parametrize("draws", ["[0 0 1 3]", "[ 0.  0.  1.  3. ]"])
+def test_arrays_as_numpy_prints_them(tmp_path, draws):
+    assert score(from_text(tmp_path, f"series_id,samples,actual\na,{draws},1"), "m")["mrps"] == pytest.approx(1 / 6)
+
+
+def test_periods_as_r_names_its_columns(tmp_path):
+    sales = frame("series_id X2024.01.02 X2024.01.03", ("a", 1, 2))
+    assert score(from_text(tmp_path, "series_id,date,point\na,2024-01-03,5", actuals=sales), "m")["mae"] == 3
+
+
+def test_a_spread_that_is_not_read_is_named(tmp_path):
+    assert "A spread in &#39;sd&#39; is not read" in from_text(tmp_path, "series_id,mean,sd,actual\na,2,9,1").to_html()

@@ -253,3 +253,9 @@ def test_columns_mean_what_they_say_beside_nixtla_s_keys(columns, mapping, forms
 def test_a_brand_named_total_is_a_series():
     sheet = frame("brand sku 2024-01", ("Total", "oil", 1), ("Acme", "Total", 1), ("Total", None, 2))
     assert compare(sheet, sheet).summary["rows"][0]["read"] == 1
+
+
+def test_nixtla_s_other_columns_are_no_models():
+    columns = {"ETS": 5.0, "ETS.lo.80": 2, "ETS.hi.80": 8, "ETS-loc": 5, "ETS-scale": 2, "h": [1, 2], "fold": 1}
+    summary = compare(pd.DataFrame({"unique_id": "a", "ds": [1, 2], "y": 4, **columns})).summary
+    assert [(row["model"], row["forms"]) for row in summary["models"]] == [("ETS", {"quantiles": 2})]

@@ -18,7 +18,13 @@ def mae(*sources, **options):
 
 @pytest.mark.parametrize(
     ("dates", "sold"),
-    [(["2024-03"], 62), (["Mar 2024"], 62), (["2024-W10"], 14), (pd.period_range("2024-07", periods=2, freq="M"), 62)],
+    [
+        (["2024-03"], 62),
+        (["Mar 2024"], 62),
+        (["2024M03"], 62),
+        (["2024-W10"], 14),
+        (pd.period_range("2024-07", periods=2, freq="M"), 62),
+    ],
 )
 def test_a_spelled_month_or_week_is_that_period(dates, sold):
     assert mae(points(sold, date=dates), DAILY) == 0
@@ -28,6 +34,23 @@ def test_a_spelled_month_or_week_is_that_period(dates, sold):
 def test_longer_periods_are_asked_about(frequency):
     with pytest.raises(InputError, match="apart, and the actuals are finer"):
         compare(points(2, date=pd.date_range("2024-01-01", periods=3, freq=frequency)), DAILY)
+
+
+@pytest.mark.parametrize(("dates", "sold"), [(["2024-03-01"], 620), (["2024-05-01", "2024-06-03", "2024-07-01"], 610)])
+def test_a_month_is_not_scored_against_its_first_day(dates, sold):
+    forecasts = pd.concat(points(sold, date=pd.to_datetime(dates)).assign(series_id=name) for name in "abc")
+    sales = pd.concat(DAILY.assign(series_id=name, actual=20) for name in "abc")
+    with pytest.raises(InputError, match=r"read as one day, but every model then forecasts at least 3\d\.\d times"):
+        compare(forecasts, sales)
+    assert mae(forecasts, sales, period="day") == sold - 20
+    assert mae(forecasts.assign(point=25), sales) == 5
+
+
+def test_midnight_in_utc_is_a_date():
+    dates = pd.date_range("2024-04-03", periods=3, tz="UTC")
+    forecasts = points(2, date=dates, origin=dates[0] - pd.Timedelta(days=1))
+    summary = compare(forecasts, DAILY, timezone="America/New_York").summary
+    assert (summary["window"]["from"], summary["by_horizon"][0]["horizon"]) == ("2024-04-03", 1)
 
 
 def test_horizons_count_from_anywhere_in_a_period():

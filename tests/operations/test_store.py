@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import duckdb
@@ -165,6 +167,27 @@ def test_a_backfill_s_gate_looks_into_the_store(tmp_path):
     latest = run(config).published.page.read_bytes()
     assert not run(config, Request(Window(day(48), day(75)))).published.result.passed
     assert (tmp_path / "evaluations/reports/latest/index.html").read_bytes() == latest
+    restate(config, "UPDATE actuals SET actual = actual + 1")
+    assert run(config, Request(Window(day(48), day(75)))).published.result.summary["gates"][0]["status"] == "skipped"
+
+
+@pytest.mark.parametrize("table", ["forecasts", "actuals"])
+def test_a_run_names_a_feed_that_has_stopped(config, table):
+    restate(config, f"DELETE FROM {table} WHERE date > '2024-01-22'")
+    assert find(run(config).published.result.summary["notes"], kind=f"{table}_stopped")["what"] == "2024-01-22"
+    assert f"The {table} end at 2024-01-22" in (config.parent / "evaluations/reports/index.html").read_text()
+    assert not run(config, Request(as_of=day(21))).published.result.summary["notes"]
+
+
+def test_a_chosen_window_leaves_the_trend_alone(config):
+    def trend():
+        return re.findall("<path.*", (config.parent / "evaluations/reports/index.html").read_text())
+
+    run(config, Request(as_of=day(25)))
+    run(config)
+    before = trend()
+    report(load_settings(config), Window(day(30), day(31)), ["good"])
+    assert trend() == before != []
 
 
 def test_a_published_report_never_changes(tmp_path):
@@ -247,6 +270,19 @@ def test_superseded_parts_outlive_their_readers(config):
     run(config)
     assert stored_files(config) == {store.folder / file for file in store.manifest().files}
     assert not first & stored_files(config)
+
+
+def test_no_scoring_outlives_an_interrupted_run(config, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(staging, "CHUNK_WORK", 20)
+    monkeypatch.setattr(Store, "commit", interrupt)
+    before = set(threading.enumerate())
+    with pytest.raises(KeyboardInterrupt) as held:
+        run(config)
+    assert held.traceback
+    assert not [thread for thread in set(threading.enumerate()) - before if "ThreadPoolExecutor" in thread.name]
 
 
 def test_lost_files_are_scored_again(config, tmp_path):

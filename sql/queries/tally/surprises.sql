@@ -4,9 +4,13 @@ WITH worst AS (
     FROM {{ surprises }}
     WHERE period BETWEEN {{ first|bound }} AND {{ last|bound }} AND list_contains({{ models|bound }}, model)
     QUALIFY row_number() OVER (PARTITION BY model, kind, series_id, period ORDER BY size DESC, horizon, mean) = 1
+), repeats AS (
+    SELECT *, row_number() OVER (PARTITION BY model, kind, series_id ORDER BY size DESC, period) AS repeat
+    FROM worst
+    WHERE size > 0
 )
+-- A series appears again only where too few others surprised.
 SELECT *
-FROM worst
-WHERE size > 0
-QUALIFY row_number() OVER (PARTITION BY model, kind ORDER BY size DESC, period, series_id) <= {{ limit|bound }}
+FROM repeats
+QUALIFY row_number() OVER (PARTITION BY model, kind ORDER BY repeat, size DESC, period, series_id) <= {{ limit|bound }}
 ORDER BY model, kind, size DESC, period, series_id

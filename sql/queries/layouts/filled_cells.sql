@@ -1,0 +1,1 @@
+SELECT * FROM {{ relation }} WHERE NOT is_blank(__cell::VARCHAR)
