@@ -132,9 +132,11 @@ class Assembly:
 
     def _within_limit(self, column: str, values: Floats, forecasts: Ints) -> Flags:
         """Which forecasts hold only finite values. A finite one past the limit stops the run."""
+        if not values.size or -MAX_VALUE <= values.min() <= values.max() <= MAX_VALUE:
+            return np.ones(len(values), np.bool_)
         size = np.abs(values) if values.ndim == 1 else np.maximum(values.max(axis=1), -values.min(axis=1))
         usable: Flags = size <= MAX_VALUE
-        if not usable.all() and (large := np.isfinite(size) & ~usable).any():
+        if (large := np.isfinite(size) & ~usable).any():
             fault = f"has a `{column}` above the limit of {MAX_VALUE:g}"
             raise self._error(fault, self.key[forecasts[large]], "Correct those forecasts.")
         return usable
@@ -205,7 +207,10 @@ class Assembly:
     def _quantiles(self, forecasts: Ints, levels: Floats, values: Floats) -> Built:
         valid = self._within_limit("value", values, forecasts) & np.isin(self._snapshot.rules.levels, levels).all()
         forecasts = forecasts[valid]
-        yield forecasts, Quantiles(levels, values[valid], self._at_least_zero("mean", forecasts))
+        yield (
+            forecasts,
+            Quantiles(levels, values if valid.all() else values[valid], self._at_least_zero("mean", forecasts)),
+        )
 
     def _quantile_lists(self, forecasts: Ints) -> Built:
         for alike in _by_value(sets := self.column("level_set", forecasts).to_numpy()):

@@ -121,6 +121,15 @@ def _score_quantiles(
         record(out, row, actual, median, rps, np.nan, mean, below, 1.0 if actual == stock else at)
 
 
+@kernel
+def _crossed(values: Floats) -> Flags:
+    found = np.zeros(len(values), np.bool_)
+    for row in range(len(values)):
+        for column in range(1, values.shape[1]):
+            found[row] |= values[row, column] < values[row, column - 1]
+    return found
+
+
 class Quantiles(RowForecast):
     """`values` in shape forecasts × levels, scored as sent. A `mean` beside them serves for bias.
 
@@ -150,7 +159,7 @@ class Quantiles(RowForecast):
     @property
     def crossed(self) -> Flags:
         """Which forecasts give a lower value at a higher level."""
-        return np.reshape((self.values[:, 1:] < self.values[:, :-1]).any(axis=1), self.shape)
+        return _crossed(self.values).reshape(self.shape)
 
     def has(self, levels: ArrayLike) -> bool:
         return bool(np.isin(np.round(numbers("levels", levels), LEVEL_DECIMALS), self.levels).all())
@@ -161,7 +170,7 @@ class Quantiles(RowForecast):
 
     def expected_demand(self) -> Floats:
         edges = np.concatenate([[0], (self.levels[1:] + self.levels[:-1]) / 2, [1]])
-        estimate = (self.values * np.diff(edges)).sum(axis=1).reshape(self.shape)
+        estimate = np.einsum("ij,j->i", self.values, np.diff(edges)).reshape(self.shape)
         return np.where(np.isnan(self.mean), estimate, self.mean)
 
     def _at(self, level: float) -> Floats:

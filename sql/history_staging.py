@@ -58,7 +58,7 @@ def _history_stream(session: Session, survey: Survey, periods: Ints, merges: boo
         rules=rules,
         embedded=reading.actuals_are_embedded,
         adds_up=adds_up,
-        merges=merges or adds_up or reading.actuals_are_embedded,
+        merges=merges or adds_up,
     )
 
 
@@ -67,8 +67,9 @@ def write_history(
 ) -> tuple[dict[str, np.dtype[Any]], dict[str, list[str]], Floats]:
     """Returns each column's type, the texts behind each slice's codes, and the sales of each period.
 
-    Merging repeated rows doubles the cost, so it starts over with `merges` only on meeting some.
+    Merging repeated rows doubles the cost, so unless some are certain, it starts over with `merges` on meeting one.
     """
+    merges = merges or survey.outcome_dates["actuals"]["filled"].to_numpy().max(initial=0) > len(ids)
     timeline, last, repeats = survey.timeline, -1, False
     rows_by_series, sales = np.zeros(len(ids), np.int64), np.zeros(timeline.reasons.size)
     with blame(survey.reading.actuals.label), ExitStack() as stack:

@@ -46,6 +46,7 @@ class Typist:
     def __init__(self, session: Session, mappings: list[Mapping]) -> None:
         self.session, self.table = session, mappings[0].table
         self._keys = [key for key in dict.fromkeys(mappings[0].of(*KEYS)) if not key.startswith("__")]
+        self._first = mappings[0]
         self._dates: str | None = None
         self.grain: Grain | None = None
         self.zone = next((self.table.zones.get(column) for column in mappings[0].of("date")), None)
@@ -76,6 +77,7 @@ class Typist:
                 relation=self.table.relation,
                 fields=fields,
                 model=mapping.model,
+                is_echo=mapping is not self._first,
                 quantiles=quantiles,
                 level_set=level_set,
                 sparse=values if mapping.sparse else [],

@@ -266,6 +266,7 @@ def _outcomes(session: Session, relation: Relation, wanted: Sequence[str] = (), 
         relation=relation.name,
         columns=columns,
         dated=relation.dated,
+        echoes="echo" in relation.types,
         bucketed=lines and relation.types.get("date", "").startswith("TIMESTAMP"),
     )
     return replace(relation, name=name, types=session.types(name))

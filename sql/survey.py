@@ -35,7 +35,7 @@ class Survey:
     groups: pa.Table
     """Each model, origin and date as the source has them, with its `slot` and row count `n`."""
     outcome_dates: dict[str, pa.Table]
-    """For the actuals and the stock: each `date` as the source has it, with its `period`."""
+    """For the actuals and the stock: each `date` as the source has it, with its `filled` rows and `period`."""
     series_codes: str
     last_over: int
     """The newest period that has ended."""
@@ -120,7 +120,10 @@ def take_survey(session: Session, inputs: Inputs) -> Survey:
         timeline,
         reading.notes + notes,
         groups.append_column("slot", pa.array(slot_of_group)),
-        {side: pa.table({"date": by_date[side]["date"], "period": calendar.index(stamps[side])}) for side in sides},
+        {
+            side: by_date[side].select(["date", "filled"]).append_column("period", [calendar.index(stamps[side])])
+            for side in sides
+        },
         codes,
         last_over,
     )

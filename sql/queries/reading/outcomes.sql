@@ -9,3 +9,4 @@ SELECT
     {% if column in ("actual", "stock") %}if(isnan({{ column }}), NULL, {{ column }}) AS {% endif %}{{ column }},
     {% endfor %}
 FROM {{ relation }}
+{% if echoes %}WHERE echo IS NULL{% endif %}

@@ -5,6 +5,8 @@ SELECT
         AS {{ ours }},
     {% endfor %}
     {% if model is not none %}{{ model|bound }} AS model,{% endif %}
+    -- Each model of a wide table repeats the first one's actuals.
+    {% if is_echo %}true AS echo,{% endif %}
     {% if quantiles %}
     [{% for column, kind in quantiles %}{% include "reading/value.sql" %}, {% endfor %}] AS quantiles,
     {{ level_set|bound }}::INTEGER AS level_set,
