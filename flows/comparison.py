@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
@@ -17,7 +18,7 @@ from ..sql.session import Session
 from ..sql.snapshot import Batch, Snapshot
 from ..sql.spool import Spool
 from ..sql.staging import take_snapshot
-from ..sql.survey import take_survey
+from ..sql.survey import Survey, take_survey
 from ..sql.tally import SCHEMAS, Tally
 from .progress import announce
 from .reduction import Reduction
@@ -63,13 +64,14 @@ def compare(
     return compare_with(settings_from(values, str(config or "The options")))
 
 
-def compare_with(settings: Settings) -> Result:
+def compare_with(settings: Settings, on_survey: Callable[[Survey], None] = lambda survey: None) -> Result:
     start_kernels()
     with tempfile.TemporaryDirectory(prefix="scorecast-", ignore_cleanup_errors=True) as folder, scoring_pool() as pool:
         scratch = Path(folder)
         announce("Reading")
         with closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session:
             survey = take_survey(session, settings)
+            on_survey(survey)
             if survey.slots.reason.all():
                 raise NothingToScore(survey.why_nothing_is_due())
             snapshot = take_snapshot(session, survey, survey.parts, scratch, together=len(survey.parts))

@@ -2,8 +2,6 @@
 
 import json
 import os
-import tempfile
-from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,8 +9,7 @@ from ..reports.notes import describe_note
 from ..reports.wording import form_names
 from ..sql.errors import InputError
 from ..sql.files import find_files
-from ..sql.session import Session
-from ..sql.survey import take_survey
+from ..sql.survey import Survey
 from .comparison import compare_with
 from .settings import Settings, settings_from
 
@@ -50,22 +47,20 @@ class Findings:
     """What stops a run until it is put right."""
 
 
+def _facts(survey: Survey) -> dict[str, str]:
+    calendar, timeline, periods = survey.rules.calendar, survey.timeline, survey.slots.period
+    facts = {"Layout": ", ".join(survey.reading.layouts), "Models": ", ".join(survey.models), "Period": calendar.grain}
+    if calendar.grain != "single":
+        facts["Forecasts"] = f"{calendar.name(int(periods[0]))} to {calendar.name(int(periods[-1]))}"
+        if timeline.reasons.size:
+            facts["Actuals"] = f"{calendar.name(timeline.first)} to {calendar.name(timeline.newest)}"
+    return facts
+
+
 def inspect(settings: Settings) -> Findings:
     found = Findings()
     try:
-        with (
-            tempfile.TemporaryDirectory() as scratch,
-            closing(Session(Path(scratch), settings.memory_limit)) as session,
-        ):
-            survey = take_survey(session, settings)
-        calendar, timeline, periods = survey.rules.calendar, survey.timeline, survey.slots.period
-        found.facts = {"Layout": ", ".join(survey.reading.layouts), "Models": ", ".join(survey.models)}
-        found.facts["Period"] = calendar.grain
-        if calendar.grain != "single":
-            found.facts["Forecasts"] = f"{calendar.name(int(periods[0]))} to {calendar.name(int(periods[-1]))}"
-            if timeline.reasons.size:
-                found.facts["Actuals"] = f"{calendar.name(timeline.first)} to {calendar.name(timeline.newest)}"
-        summary = compare_with(settings).summary
+        summary = compare_with(settings, lambda survey: found.facts.update(_facts(survey))).summary
     except InputError as error:
         found.problem = str(error)
         return found

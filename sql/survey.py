@@ -90,10 +90,10 @@ def take_survey(session: Session, inputs: Inputs) -> Survey:
     if not chosen_zone:
         require_zone([dates, origins, *outcomes.values()])
     calendar = infer_calendar(dates, origins, list(outcomes.values()), evaluation, lines)
-    steps = {
-        name: finer_step(calendar, side, evaluation, dates, lines and name == "actuals")
-        for name, side in outcomes.items()
-    }
+    # Like sales lines, a list of stock-outs has rows only where something happened, so its dates show no period.
+    lists_outs = calendar.grain == "day" and reading.stock and pc.all(by_date["stock"]["only_outs"]).as_py()
+    sparse = {"actuals": lines, "stock": bool(lists_outs)}
+    steps = {name: finer_step(calendar, side, evaluation, dates, sparse[name]) for name, side in outcomes.items()}
     rules = _rules(session, reading, inputs, calendar, steps, zone)
 
     stamps = {side: stamps_of(found.values, found.zone) for side, found in outcomes.items()}

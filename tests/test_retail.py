@@ -233,6 +233,13 @@ def test_a_sell_out_is_not_sure_to_be_covered():
     assert (found["sure_service_level"], found["service_level"]) == approx((1 / 3, 2 / 3))
 
 
+def test_a_list_of_stock_outs_may_fall_on_one_weekday():
+    sales = frame("series_id date actual", *(("a", day(d), int(d % 7 > 0)) for d in range(21)))
+    outs = sales[sales["actual"] == 0].drop(columns="actual").assign(in_stock=False)
+    summary = compare(zero_forecasts(*range(21)), sales, stock=outs).summary
+    assert summary["rows"][0]["excluded"] == {"nothing_to_sell": 3}
+
+
 def test_stock_that_is_not_given_is_named():
     forecasts, actuals = shop(days=10, horizons=1, models=["good"])
     stock = actuals[["series_id", "date"]].assign(stock=999)
