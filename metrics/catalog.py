@@ -115,7 +115,7 @@ METRICS = {
         _over("covered", "n"),
         "How often ordering the forecast's quantile at the chosen level would have covered demand.",
     ),
-    "sure_service_level": Metric("Reached without selling out", "frequency", _over("covered_in_stock", "n")),
+    "sure_service_level": Metric("Surely reached", "frequency", _over("covered_in_stock", "n")),
     "expected_service_level": Metric("Service level expected", "frequency", _over("expected_cover", "n")),
     "pinball": Metric(
         "Pinball cost",

@@ -9,7 +9,7 @@ from ..metrics.compiled import Ints
 from .errors import InputError
 from .layouts.base import Note
 from .periods import DAY, FINE_TO_COARSE, HOUR, WEEKDAYS, Calendar, day_of_month, grain_of, stamps_of
-from .readers import Relation
+from .relations import Relation
 from .specs import Evaluation, Grain
 
 _SPREADSHEET_DAYS = range(36_526, 54_789)

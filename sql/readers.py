@@ -3,7 +3,6 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -14,30 +13,14 @@ from .layouts.base import Layout, Note, used
 from .layouts.native import VALUES
 from .mapping import Mapping, Typist
 from .periods import DAY, grain_of, stamps_of, zone_of_labels
+from .relations import Relation, as_outcomes, as_written, combine, completed, union
 from .session import Session, blame
 from .sources import Sources
-from .specs import OUTCOMES, Grain, Inputs, SeriesSource, Source
+from .specs import OUTCOMES, Inputs, SeriesSource, Source
 from .tables import Table, plain
 
 _STOCK = ("stock", "in_stock")
 _SPREAD = re.compile(r"sd|std|stdev|stddev|sigma|var|(yhat)?(lower|upper)(bound)?|(lo|hi|p|q)\d+")
-
-
-@dataclass(frozen=True)
-class Relation:
-    name: str
-    label: str
-    types: dict[str, str]
-    dated: bool
-    """False if the user gave no dates, even once a constant `date` stands in for them."""
-    grain: Grain | None = None
-    """The period, where the dates spell it, as 2025-03 does."""
-    zone: str | None = None
-    """The zone that a data frame's dates came with."""
-
-    @property
-    def slices(self) -> list[str]:
-        return [column for column in self.types if column.startswith("slice:")]
 
 
 @dataclass
@@ -79,7 +62,7 @@ def read(session: Session, inputs: Inputs) -> Reading:
     if inputs.stock:
         tables = reading.sources.open(_beside(inputs.stock, inputs), "stock")
         mappings = [outcomes.stock(session, table, reading.id_columns) for table in tables]
-        reading.stock = _outcomes(session, _combine(session, mappings))
+        reading.stock = as_outcomes(session, combine(session, mappings))
     if inputs.series:
         tables = reading.sources.open(_beside(inputs.series, inputs), "series")
         reading.series = _read_series(reading, inputs.series, tables)
@@ -96,7 +79,7 @@ def _read_series(reading: Reading, spec: SeriesSource, tables: list[Table]) -> R
         raise InputError("The files of series are all empty.")
     keys = {*map(plain, outcomes.series_columns(tables[0], ids) or filter(tables[0].find, ids[0]))}
     part = [column for column in ids[0] if plain(column) in keys]
-    relation = _combine(session, [outcomes.series(session, table, spec, [*ids, part]) for table in tables])
+    relation = combine(session, [outcomes.series(session, table, spec, [*ids, part]) for table in tables])
     if not 0 < len(part) == len(keys) < len(ids[0]):
         return relation
     wanted = [
@@ -105,55 +88,14 @@ def _read_series(reading: Reading, spec: SeriesSource, tables: list[Table]) -> R
         )
         for each in reading.first_mappings
     ]
-    name = session.define("reading/series_by_part", ids=_combine(session, wanted).name, relation=relation.name)
+    name = session.define("reading/series_by_part", ids=combine(session, wanted).name, relation=relation.name)
     return replace(relation, name=name)
-
-
-def _relation(session: Session, name: str, label: str) -> Relation:
-    types = session.types(name)
-    return Relation(name, label, types, "date" in types)
-
-
-def _union(session: Session, names: list[str], labels: list[str]) -> Relation:
-    labels = list(dict.fromkeys(labels))
-    label = labels[0] + (f" (and {len(labels) - 1} more)" if len(labels) > 1 else "")
-    if len(names) == 1:
-        return _relation(session, names[0], label)
-    integers = {session.types(name).get("date", "none") == "BIGINT" for name in names}
-    if len(integers) > 1:
-        raise InputError(f"{label}: some periods are dates and some are integers. Use one kind in all files.")
-    with blame(label):
-        return _relation(session, session.define("union", relations=names), label)
-
-
-def _complete(mapping: Mapping) -> Mapping:
-    table = mapping.table
-    if not mapping.columns["series_id"]:
-        raise table.lacks("series_id", "the series (product, store or both)")
-    for name in table.slices:
-        if column := table.find(name):
-            mapping.columns[f"slice:{name}"] = [column]
-    return mapping
-
-
-def _combine(session: Session, mappings: list[Mapping]) -> Relation:
-    typists = [Typist(session, [_complete(mapping)]) for mapping in mappings]
-    names = [typist.select(mapping) for typist, mapping in zip(typists, mappings, strict=True)]
-    return _as_written(_union(session, names, [mapping.table.label for mapping in mappings]), typists)
-
-
-def _as_written(relation: Relation, typists: list[Typist]) -> Relation:
-    """With the period and zone that all its tables' dates show."""
-    grains, zones = {typist.grain for typist in typists}, {typist.zone for typist in typists}
-    return replace(
-        relation, grain=None if len(grains) > 1 else grains.pop(), zone=None if len(zones) > 1 else zones.pop()
-    )
 
 
 def _recognise(session: Session, table: Table) -> tuple[Layout, list[Mapping]]:
     for layout in LAYOUTS:
         if mappings := layout.mappings(session, table):
-            return layout, [_complete(mapping) for mapping in mappings]
+            return layout, [completed(mapping) for mapping in mappings]
     error = table.lacks("mean", "the forecast: `mean`, `point`, `pmf`, `samples`, or `value` with its level or id")
     raise InputError(f"{error} If it holds only actuals, pass it as --actuals.") if table.find("actual") else error
 
@@ -187,13 +129,13 @@ def _read_forecasts(reading: Reading, inputs: Inputs) -> Relation:
 
     labels, refined = [table.label for table in tables], []
     for layout, names in by_layout.items():
-        together = _union(session, names, labels)
+        together = union(session, names, labels)
         with blame(together.label):
             name, notes = layout.refine(session, together.name)
         refined.append(name)
         reading.layouts.append(layout.name)
         reading.notes += notes
-    given = _as_written(_union(session, refined, labels), typists)
+    given = as_written(union(session, refined, labels), typists)
     if "target" in given.types:
         targets = session.table("distinct", relation=given.name, column="target")["value"].to_pylist()
         if len(targets) > 1:
@@ -256,20 +198,7 @@ def _read_actuals(reading: Reading, inputs: Inputs, given: Relation) -> None:
         raise InputError("The files of actuals are all empty.")
     mappings = [outcomes.actuals(session, table, reading.id_columns, reading.target) for table in tables]
     reading.id_columns.append(mappings[0].columns["series_id"])
-    reading.actuals = _outcomes(session, _combine(session, mappings), lines=inputs.actuals.transactions)
-
-
-def _outcomes(session: Session, relation: Relation, wanted: Sequence[str] = (), lines: bool = False) -> Relation:
-    columns = [name for name in wanted or (*OUTCOMES, *relation.slices) if name in relation.types]
-    name = session.define(
-        "reading/outcomes",
-        relation=relation.name,
-        columns=columns,
-        dated=relation.dated,
-        echoes="echo" in relation.types,
-        bucketed=lines and relation.types.get("date", "").startswith("TIMESTAMP"),
-    )
-    return replace(relation, name=name, types=session.types(name))
+    reading.actuals = as_outcomes(session, combine(session, mappings), lines=inputs.actuals.transactions)
 
 
 def _step(reading: Reading, inputs: Inputs, given: Relation) -> tuple[str, int | None]:
@@ -298,8 +227,8 @@ def _finish_forecasts(reading: Reading, inputs: Inputs, given: Relation) -> Rela
         types = session.types(dated)
         relation = replace(given, name=dated, types=types, dated="date" in types)
         if reading.actuals_are_embedded:
-            reading.actuals = _outcomes(session, relation, OUTCOMES)
+            reading.actuals = as_outcomes(session, relation, OUTCOMES)
         elif not inputs.stock and not {*_STOCK} & {*reading.actuals.types} and {*_STOCK} & {*types}:
-            reading.stock = _outcomes(session, relation, _STOCK)
+            reading.stock = as_outcomes(session, relation, _STOCK)
         name = session.define("reading/forecasts", relation=dated, columns=types, slices=relation.slices)
     return replace(relation, name=name, types=session.types(name))

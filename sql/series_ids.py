@@ -2,7 +2,8 @@
 
 from .errors import InputError, described, listed
 from .layouts.base import Note
-from .readers import Reading, Relation
+from .readers import Reading
+from .relations import Relation
 from .session import Row, Session, blame
 
 _FEW = 0.1

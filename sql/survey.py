@@ -13,7 +13,8 @@ from .errors import InputError, NothingToScore, described
 from .layouts.base import Note
 from .levels import shared_levels
 from .periods import HOUR, Calendar, stamps_of, zone_of_labels
-from .readers import Reading, Relation, read
+from .readers import Reading, read
+from .relations import Relation
 from .rules import Rules
 from .series_ids import number_series
 from .session import Session, blame
