@@ -34,6 +34,8 @@ class Chart:
     y: Axis
     x_title: str = ""
     marks: list[Mark] = field(default_factory=list)
+    hidden: dict[str, str] = field(default_factory=dict)
+    """Each model whose line lies exactly under another's."""
 
     def _runs(self, points: Points) -> list[list[str]]:
         """Coordinates, in runs that break at each value that cannot be drawn."""
@@ -64,6 +66,10 @@ class Chart:
             gaps = any(not math.isfinite(y) for _, y in points)
             if colours[model] != "rest" and (gaps or len(points) <= _DOTS_UP_TO):
                 self.dots(points, colours[model], model)
+        on_top: dict[str, str] = {}
+        for model, points in lines.items():
+            if (top := on_top.setdefault(str(self._runs(points)), model)) != model and colours[model] != "rest":
+                self.hidden[model] = top
 
 
 def colour_classes(ranking: list[str]) -> dict[str, str]:

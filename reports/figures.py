@@ -48,8 +48,8 @@ def odds(cross_entropy: float | str | None) -> str:
     """The probability of one outcome, from its cross-entropy."""
     zeros = number(cross_entropy) / math.log(10)
     if zeros < 6:
-        return f"1 in {float(f'{10**zeros:.2g}'):,g}"
-    return "under 1 in a " + ("million" if zeros < 9 else "billion" if zeros < 12 else "trillion")
+        return f"1 in {units(float(f'{10**zeros:.2g}'))}"
+    return "1 in 10" + f"{zeros:.0f}".translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
 
 
 def metric_text(name: str, value: float | str | None, like: float | None = None) -> str:

@@ -184,3 +184,15 @@ def test_tables_come_as_data_frames():
     assert result.to_polars("rows")["excluded.not_shared"].to_list() == [1, None]
     for table in (name for name, value in result.summary.items() if isinstance(value, list)):
         assert len(result.to_arrow(table)) == len(result.summary[table])
+
+
+def test_a_line_that_another_hides_is_named():
+    forecasts, actuals = shop(models=["a"])
+    page = compare([forecasts, forecasts.assign(model="b", size=2.0)], actuals).to_html()
+    assert "<bdi>b</bdi> lies under <bdi>a</bdi>." in page
+
+
+@pytest.mark.parametrize(("sold", "chance"), [(3, "1 in 16;"), (9, "1 in 990,000;"), (20, "1 in 10¹⁹;")])
+def test_a_surprise_is_given_as_a_chance(sold, chance):
+    # Under Poisson(1), the chance of y is 1 in e × y!.
+    assert chance in compare(frame("series_id mean actual", ("a", 1, sold))).to_html()
