@@ -67,7 +67,8 @@ def _task_runner(dask: str | None) -> TaskRunner[Any]:
             "scheduler_kwargs": {"dashboard": False},
             # Ctrl-C reaches the workers too, but it is for the flow to close them.
             "preload": ["import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"],
-            "silence_logs": logging.ERROR,
+            # Closing workers log lost heartbeats as errors. A task's failure arrives by its future.
+            "silence_logs": logging.CRITICAL,
         }
     )
 

@@ -97,7 +97,7 @@ def plan_scoring(settings: Settings, request: Request, scratch: Path) -> Plan:
         stale = [part for part in due if not is_current(part)]
         dropped = sorted({key for key in manifest.parts if key in scope} - {part.key for part in due})
         batches = len(take_snapshot(session, survey, stale, scratch, DATES_IN_TASK).batches) if stale else 0
-        notes = survey.notes + (survey.stalled_feeds if request == Request() else [])
+        notes = survey.notes + survey.stalled_feeds
         behind = [manifest.parts[part.key] for part in survey.parts if part.key < scope.start and is_current(part)]
         return Plan(survey.rules, notes, reused, behind, dropped, batches)
 

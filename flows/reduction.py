@@ -156,8 +156,10 @@ class Reduction:
         sold = np.flatnonzero(scored.cases.actual > 0)
         if np.unique(slots.period[batch.slots]).size < batch.slots.size:
             sold = sold[number_groups(scored.cases.entry[sold], self._period[sold])[1]]
-        forecast_sales = np.bincount(scored.cases.slot[sold] - first, scored.cases.actual[sold])
-        add("sales_forecast", slots.period[first : first + forecast_sales.size], forecast_sales)
+        units = scored.cases.actual[sold]
+        for kind, amounts in {"sales_forecast": units, "single_sale": units == 1}.items():
+            by_slot = np.bincount(scored.cases.slot[sold] - first, amounts)
+            add(kind, slots.period[first : first + by_slot.size], by_slot)
         if first_chunk:
             periods = np.unique(slots.period[batch.slots[slots.reason[batch.slots] == 0]])
             add("sales", periods, snapshot.sales[periods - snapshot.timeline.first])

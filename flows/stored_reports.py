@@ -80,6 +80,12 @@ def store_of(settings: Settings) -> Store:
     return Store(settings.workspace / "store")
 
 
+def _concerns(note: Note, last: int) -> bool:
+    """A feed that stopped long after a window is no news in its report."""
+    period = note.get("period")
+    return not isinstance(period, int) or period <= last
+
+
 def summarise_stored(
     settings: Settings, holdings: Holdings, window: Window, scratch: Path, models: list[str] | None = None
 ) -> Result:
@@ -119,7 +125,7 @@ def summarise_stored(
             tally,
             rules,
             settings,
-            notes=holdings.notes,
+            notes=[note for note in holdings.notes if _concerns(note, last + rules.calendar.week)],
             fingerprints=(part.fingerprint for part in shown),
             read_traces=read_traces,
             window=length,

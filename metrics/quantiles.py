@@ -9,6 +9,9 @@ from .arguments import LEVEL_DECIMALS, MAX_VALUE, common_shape, numbers, one_row
 from .compiled import Flags, Floats, flat, frozen, kernel, over_rows, pick
 from .forecast import RowForecast, record
 
+_BENDS_FROM = 0.75
+"""In a narrower gap between levels, what the line lacks of the mean lies mostly in the tails."""
+
 
 @kernel
 def _load_curve(levels: Floats, values: Floats, row: int, curve: Floats) -> None:
@@ -105,11 +108,11 @@ def _score_quantiles(
     curve, levels = np.empty(knots.size), knots[1:-1]
     bent_knots, bent = np.empty(knots.size + 1), np.empty(knots.size + 1)
     gap = int(np.searchsorted(knots, 0.5, side="right")) - 1
-    spans_the_median = 0 < gap < levels.size and knots[gap] < 0.5
+    bends = 0 < gap < levels.size and knots[gap] < 0.5 and knots[gap + 1] - knots[gap] > _BENDS_FROM
     for row in range(start, stop):
         actual, stock, mean, median = pick(actuals, row), pick(stocks, row), pick(means, row), medians[row]
         _load_curve(levels, values, row, curve)
-        if spans_the_median and not math.isnan(mean):
+        if bends and not math.isnan(mean):
             median = _bend(knots, curve, gap, mean, bent_knots, bent)
             rps, lost = _integrate(bent_knots, bent, actual, stock)
         else:
@@ -133,8 +136,8 @@ def _crossed(values: Floats) -> Flags:
 class Quantiles(RowForecast):
     """`values` in shape forecasts × levels, scored as sent. A `mean` beside them serves for bias.
 
-    RPS is an estimate, from straight lines between the sorted quantiles. Without the 0.5 level, the middle
-    line bends to fit the mean. There is no cross-entropy.
+    RPS is an estimate, from straight lines between the sorted quantiles. A wide line across the middle
+    bends to fit the mean. There is no cross-entropy.
     """
 
     def __init__(self, levels: ArrayLike, values: ArrayLike, mean: ArrayLike = math.nan) -> None:

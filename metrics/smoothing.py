@@ -73,8 +73,10 @@ def smoothed_log_probability(
         log_prior = log_mass(actual, mean, size)
     prior_draws = min(distinct, _MAX_PRIOR_DRAWS)
     if size < 1 and ones > 0:
-        # Demand that thins out from 1 has a long tail, of which the draws show little.
-        prior_draws += _LUMPY_PRIOR_DRAWS * ones / positive
+        # Demand that thins out from 1 has a long tail, of which the draws show little. Singles beside packs do not fit.
+        expected = draws * math.exp(log_mass(1.0, mean, size))
+        if ones <= 1.5 * expected + 2 * math.sqrt(expected):
+            prior_draws += _LUMPY_PRIOR_DRAWS * ones / positive
     if seen == 0:
         return log_prior + math.log(prior_draws / (draws + prior_draws))
     return math.log((seen + prior_draws * math.exp(log_prior)) / (draws + prior_draws))

@@ -60,6 +60,8 @@ def evidence(verdict: Record) -> str:
     rest = f" It is not surely ahead of {names(verdict['not_ruled_out'])}." if others else ""
     if verdict["interval"][0] <= 0 and verdict["skill"] > _LARGE_GAP:
         rest = f" The gap is large, but rests on few series or dates.{rest}"
+    elif verdict["interval"][0] > 0 and second in verdict["not_ruled_out"]:
+        rest = f" That MRPS is a rough estimate, and WIS does not confirm the lead.{rest}"
     return f"{size} ({confidence} interval: {low} to {high}).{rest}"
 
 
@@ -105,10 +107,7 @@ def fallback_caveat(summary: Record) -> str | None:
         return f"With quantile forecasts, all models are ranked by WIS on the {levels} levels that they share."
     ranked = {row["model"] for row in summary["scores"]}
     if any("quantiles" in model["forms"] for model in summary["models"] if model["model"] in ranked):
-        return (
-            "The quantile models share fewer than three levels, so all are ranked by MRPS, roughly estimated for "
-            "those. A winner must also lead on WIS."
-        )
+        return "The quantile models share fewer than three levels, so all are ranked by MRPS, estimated for those."
     return None if asked == metric else "Too many forecasts have no cross-entropy, so all are ranked by MRPS."
 
 

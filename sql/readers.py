@@ -124,7 +124,8 @@ def _read_forecasts(reading: Reading, inputs: Inputs) -> Relation:
             reading.unused_columns = table.others([*used(mappings[0].columns), *mappings[0].quantiles.values()])
 
     unread = [name for name in reading.unused_columns if _SPREAD.fullmatch(plain(name))]
-    if unread and {*reading.first_mappings[-1].of(*VALUES)} == {*reading.first_mappings[-1].of("mean")}:
+    last = reading.first_mappings[-1]
+    if unread and not last.quantiles and last.of(*VALUES) == last.of("mean"):
         reading.notes.append({"kind": "unused_spread", "what": listed(unread), "n": len(unread)})
 
     labels, refined = [table.label for table in tables], []

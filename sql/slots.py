@@ -75,9 +75,8 @@ def fingerprint_parts(
     work = np.bincount(slot_of_group, weights)
     history = timeline.total(timeline.digests, slots.history_end - rules.calendar.window + 1, slots.history_end)
     outcome = timeline.total(timeline.digests, slots.period, slots.period)
-    depends_on = np.column_stack(
-        [column.astype(np.uint64) for column in (digests, history, outcome, slots.history_end, slots.reason)]
-    )
+    columns = digests, history, outcome, slots.origin, slots.horizon, slots.history_end, slots.reason
+    depends_on = np.column_stack([column.astype(np.uint64) for column in columns])
     keys, starts = np.unique(slots.period // rules.calendar.part_length, return_index=True)
     stops = np.append(starts[1:], slots.period.size)
     ends = slots.period[stops - 1]

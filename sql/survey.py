@@ -43,12 +43,12 @@ class Survey:
 
     @property
     def stalled_feeds(self) -> list[Note]:
-        """Either side that lags the other by over a week, which only matters to a run on live data."""
+        """Either side that lags the other by over a week, which matters to a report that reaches its last `period`."""
         slots, calendar, newest = self.slots, self.rules.calendar, self.timeline.newest
         seen = calendar.origins(slots.origin[slots.has_origin])[1].max(initial=newest)
         lags = {"forecasts_stopped": (int(slots.period[-1]), newest), "actuals_stopped": (newest, int(seen))}
         return [
-            {"kind": kind, "what": calendar.name(last), "n": other - last}
+            {"kind": kind, "what": calendar.name(last), "n": other - last, "period": last}
             for kind, (last, other) in lags.items()
             if other - last > calendar.week
         ]
@@ -85,15 +85,15 @@ def take_survey(session: Session, inputs: Inputs) -> Survey:
     zone = chosen_zone or "UTC"
     dates = Dates(reading.forecasts, groups["date"], zone_of_labels(groups["date"], zone))
     origins = Dates(reading.forecasts, groups["origin"], zone)
-    if dates.zone != zone:
+    if dates.zoned and dates.zone != zone:
         origins = replace(origins, zone=zone_of_labels(origins.values, zone))
     outcomes = {side: Dates(sides[side], t["date"], zone_of_labels(t["date"], zone)) for side, t in by_date.items()}
     if not chosen_zone:
         require_zone([dates, origins, *outcomes.values()])
     calendar = infer_calendar(dates, origins, list(outcomes.values()), evaluation, lines)
     # Like sales lines, a list of stock-outs has rows only where something happened, so its dates show no period.
-    lists_outs = calendar.grain == "day" and reading.stock and pc.all(by_date["stock"]["only_outs"]).as_py()
-    sparse = {"actuals": lines, "stock": bool(lists_outs)}
+    lists_outs = bool(reading.stock and pc.all(by_date["stock"]["only_outs"]).as_py())
+    sparse = {"actuals": lines, "stock": lists_outs and calendar.grain == "day"}
     steps = {name: finer_step(calendar, side, evaluation, dates, sparse[name]) for name, side in outcomes.items()}
     rules = _rules(session, reading, inputs, calendar, steps, zone)
 
@@ -108,7 +108,7 @@ def take_survey(session: Session, inputs: Inputs) -> Survey:
     )
     last_over = calendar.last_over_by(_now(chosen_zone)) if calendar.has_dates else timeline.newest
     slots, slot_of_group = find_slots(calendar, dates, origins, timeline, last_over)
-    if reading.stock and "stock" in reading.stock.types:
+    if reading.stock and "stock" in reading.stock.types and not lists_outs:
         _require_stock(reading.stock, calendar, calendar.index(stamps["stock"]), slots)
     if not evaluation.period:
         notes += spaced_dates(calendar, dates, outcomes["actuals"], lines)

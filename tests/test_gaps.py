@@ -25,8 +25,10 @@ def test_a_pivot_table_s_empty_cells_are_its_absent_rows(slow_movers, tmp_path):
     assert_same(wide.summary["scores"], long.summary["scores"])
 
 
-def test_a_sheet_that_writes_zeros_keeps_its_unknowns():
-    sheet = frame("series_id 1 2 3", ("a", 0, None, 0))
+@pytest.mark.parametrize("cells", [(0, None, 0), (90, None, 95), ("9", "NA", "9")])
+def test_a_sheet_s_stray_gap_stays_unknown(cells):
+    sheet = frame("series_id 1 2 3", ("a", *cells), ("b", *[cells[0]] * 3))
+    sheet[[str(period) for period in range(4, 20)]] = None
     summary = compare(pd.DataFrame({"series_id": "a", "date": [1, 2, 3], "mean": 1}), sheet, missing="zero").summary
     assert summary["rows"][0]["excluded"] == {"no_actual": 1}
 
@@ -36,6 +38,14 @@ def test_a_left_join_that_lost_the_zeros_is_asked_about(slow_movers):
     with pytest.raises(InputError, match="empty may mean that nothing sold"):
         compare(forecasts.merge(sold, how="left"))
     assert score(compare(forecasts.merge(sold, how="left"), missing="skip"), "model")["n"] == len(sold)
+
+
+def test_a_few_empty_actuals_do_not_add_up_over_models_and_horizons():
+    forecasts, actuals = shop(series=1, days=3, history=60, horizons=60)
+    actuals["actual"] = [50] * 60 + [1, None, None]
+    assert (
+        score(compare(forecasts, pd.concat([actuals, actuals.assign(series_id="other", actual=5)])), "good")["n"] == 60
+    )
 
 
 def steady_sales(series, absent):
@@ -78,6 +88,6 @@ def test_dates_that_nobody_forecast():
 
 def test_a_replaced_model_stands_apart():
     forecasts, actuals = shop(models=["new", "old"])
-    summary = compare(forecasts[(forecasts["model"] == "new") == (forecasts["date"] >= day(30))], actuals).summary
+    summary = compare(forecasts[(forecasts["model"] == "new") == (forecasts["origin"] >= day(30))], actuals).summary
     assert summary["verdicts"][0]["leader"] == "new"
-    assert find(summary["rows"], model="old")["excluded"] == {"not_shared": 10 * 12 * 2}
+    assert find(summary["rows"], model="old")["excluded"] == {"not_shared": (11 + 12) * 12}

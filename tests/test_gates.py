@@ -37,6 +37,14 @@ def test_a_gross_fault_cannot_hide_in_its_own_interval(series, days, since):
     assert statuses([forecasts, broken], actuals, *gates, window=28) == ["failed", "failed" if since else "skipped"]
 
 
+def test_a_few_forecasts_make_no_gross_fault():
+    rows = frame(
+        "model date point",
+        *((m, d, x) for m, xs in (("a", [1, 1, 1, 1]), ("b", [1, 1, 9, 1])) for d, x in enumerate(xs)),
+    )
+    assert statuses(rows.assign(series_id="x", actual=0), None, {"model": "b", "not_worse_than": "a"}) == ["skipped"]
+
+
 def test_a_comparison_that_cannot_be_made_does_not_pass():
     rows = frame("model series_id mean actual", ("a", "x", 0, 3), ("b", "x", 0, 3), ("c", "x", 3, 3))
     assert statuses(rows, None, {"model": "a", "not_worse_than": "c"}, {"model": "c", "not_worse_than": "a"}) == [

@@ -85,11 +85,12 @@ def test_one_large_series_does_not_hide_a_gap_that_all_share():
     assert 0 < found["interval"][0] < found["skill"] < found["interval"][1] < 1
 
 
-def test_a_rough_mrps_alone_names_no_winner():
-    # Poisson(0.2) and Poisson(0.26) have the same 10% and 90% quantiles, so nothing exact tells them apart.
+@pytest.mark.parametrize("other", [{"high": 0.26}, {"wide": 0.2, "wide-lo-95": 0, "wide-hi-95": 1}])
+def test_a_rough_mrps_alone_names_no_winner(other):
+    # Nothing exact tells these apart: Poisson(0.26) has the same 10% and 90% quantiles, and the other shares no level.
     series, date = np.indices((100, 28)).reshape(2, -1)
     sales = np.random.default_rng(17).poisson(0.2, series.size)
-    models = {"true": 0.2, "true-lo-80": 0, "true-hi-80": 1, "high": 0.26}
+    models = {"true": 0.2, "true-lo-80": 0, "true-hi-80": 1, **other}
     found = compare(pd.DataFrame({"unique_id": series, "ds": date, "y": sales, **models})).summary["verdicts"][0]
     assert (found["metric"], found["decided"]) == ("mrps", False)
 

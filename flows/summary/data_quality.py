@@ -91,11 +91,11 @@ def _notes_on_dates(field: Field) -> list[Record]:
     forecast = tally.between(field.oldest, field.newest).periods_with("read")
     gaps = np.diff(forecast) - 1
     # Forecasts that are always some periods apart have no gap.
-    if gaps.size and gaps.max() >= calendar.week + np.median(gaps):
+    if gaps.size and (long := gaps[gaps >= calendar.week + np.median(gaps)]).size:
         after = calendar.name(int(forecast[gaps.argmax()]))
-        notes.append({"kind": "dates_without_forecasts", "what": after, "n": int(gaps.sum())})
+        notes.append({"kind": "dates_without_forecasts", "what": after, "n": int(long.sum())})
     first, last = field.shared_span
-    if (lost := field.newest - last + first - field.oldest) >= calendar.week:
+    if (lost := field.newest - last + first - field.oldest) > calendar.week:
         notes.append(
             {"kind": "dates_not_shared", "what": f"{calendar.name(first)} to {calendar.name(last)}", "n": lost}
         )

@@ -122,8 +122,13 @@ def settle_field(tally: Tally, rules: Rules, counts: dict[str, Counter[str]], ra
 def _without_the_replaced(models: list[str], patterns: list[Row]) -> list[str]:
     """A model that ended before another began must not keep a schedule from reporting on its successor."""
     own = {model: [row for row in patterns if model in row["models"]] for model in models}
-    latest_start = max(min(row["oldest"] for row in rows) for rows in own.values())
-    return [model for model, rows in own.items() if max(row["newest"] for row in rows) >= latest_start]
+    latest_start = max(min(row["first_origin"] for row in rows) for rows in own.values())
+    newest = max(row["newest"] for rows in own.values() for row in rows)
+    return [
+        model
+        for model, rows in own.items()
+        if any(row["last_origin"] >= latest_start or row["newest"] == newest for row in rows)
+    ]
 
 
 def _nothing_scored(counts: list[Counter[str]]) -> InputError:

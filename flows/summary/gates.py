@@ -1,10 +1,10 @@
-"""Checks the user's gates. Each looks only at the models that it names, so no other model can sway it."""
+"""Checks the user's gates. Each uses all the rows of the models that it names, whatever others made."""
 
 import math
 from dataclasses import dataclass, replace
 
 from ...metrics.catalog import METRICS, RANKED
-from ...metrics.evidence import FALSE_WINNER_RATE, Clusters, skill_bounds_between
+from ...metrics.evidence import FALSE_WINNER_RATE, skill_bounds_between
 from ..settings import Gate
 from .field import Field
 from .records import Record
@@ -12,8 +12,6 @@ from .standings import leaderboards
 from .verdicts import ROUNDING, Contest, clusters_of, contests
 
 _TAIL = FALSE_WINNER_RATE / 2
-_GROSS_IF_LONG, _GROSS = 2, 10
-_ROWS_TO_CALL_GROSS = 30
 
 
 @dataclass(frozen=True)
@@ -55,11 +53,9 @@ def _outcome(gate: Gate, field: Field, overall: dict[str, Contest], window: int,
     return outcome if as_ranked else replace(outcome, n=row["n"])
 
 
-def _is_gross(own: float, theirs: float, periods: Clusters, memory: int) -> bool:
+def _is_gross(own: float, theirs: float, forecasts: float, is_long: bool) -> bool:
     """A fault in a few periods or series widens its own interval, so a score this much worse needs none."""
-    if periods.outlasts(memory):
-        return own > _GROSS_IF_LONG * theirs
-    return own > _GROSS * theirs and periods.counts.sum() >= _ROWS_TO_CALL_GROSS
+    return (own > 10 * theirs and forecasts >= 30) or (own > 2 * theirs and forecasts >= 100 and is_long)
 
 
 def _undefined(metric: str) -> _Outcome:
@@ -80,7 +76,7 @@ def _against_other(gate: Gate, contest: Contest) -> _Outcome:
     theirs, own = (contest.standings[index][contest.metric] for index in pair)
     if math.isnan(gaps[pair]):
         return _undefined(contest.metric)
-    if sure[pair] or _is_gross(own, theirs, contest.periods, contest.memory):
+    if sure[pair] or _is_gross(own, theirs, contest.standings[0]["n"], contest.periods.outlasts(contest.memory)):
         return _Outcome("failed", gaps[pair])
     if gaps[pair] > 0 and math.isnan(bounds[0][pair]):
         return _Outcome("skipped", gaps[pair], "there are too few series and periods to tell whether that is sure")
@@ -95,7 +91,7 @@ def _against_window_before(gate: Gate, field: Field, window: int) -> _Outcome:
     for last in (field.newest - window, field.newest):
         tally = field.tally.between(last - window + 1, last)
         patterns = [row["pattern"] for row in tally.patterns()]
-        table = tally.sums("totals", patterns, [gate.model], ["period"], [loss, count])
+        table = tally.sums("totals", patterns, [gate.model], ["period"], [loss, count, "n"])
         windows.append(clusters_of(table, gate.segment, [gate.model], "period", count, loss))
     if not all((part.counts > 0).sum() > 2 for part in windows):
         return _Outcome("skipped", reason="there are too few scored periods in this window or the one before")
@@ -103,4 +99,6 @@ def _against_window_before(gate: Gate, field: Field, window: int) -> _Outcome:
     if math.isnan(now - before):
         return _undefined(field.metric)
     sure = now == math.inf or skill_bounds_between(windows[0], windows[1], field.memory, _TAIL)[0] > ROUNDING
-    return _Outcome("failed" if sure or _is_gross(now, before, windows[1], field.memory) else "passed", now - before)
+    forecasts = clusters_of(table, gate.segment, [gate.model], "period", "n", loss).counts.sum()
+    gross = _is_gross(now, before, forecasts, windows[1].outlasts(field.memory))
+    return _Outcome("failed" if sure or gross else "passed", now - before)

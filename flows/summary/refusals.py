@@ -29,7 +29,12 @@ def refuse_if_misleading(counts: dict[str, Counter[str]], rules: Rules, notes: l
             + (f" Check the ids too: {strangers[0]:,} series have no actuals at all." if strangers else "")
         )
     empty, ones = total["empty_actual"], total["single_unit"]
-    if rules.missing != "skip" and not total["zero_actual"] and empty > ones >= _ZEROS_EXPECTED_FROM:
+    if (
+        rules.missing != "skip"
+        and not total["zero_actual"]
+        and empty > ones
+        and total["single_sale"] >= _ZEROS_EXPECTED_FROM
+    ):
         raise InputError(
             f"{empty:,} forecasts meet an empty actual, {ones:,} a sale of 1, and none a zero, so empty may mean that "
             'nothing sold. If so, write 0 there, or for a wide sheet set missing = "zero" in [actuals]. If those '
@@ -45,9 +50,11 @@ def refuse_if_misleading(counts: dict[str, Counter[str]], rules: Rules, notes: l
 def refuse_longer_periods(scores: list[Record], notes: list[Note]) -> None:
     """Dates alone do not say whether a forecast is for a day or its week, but every model's level does."""
     overall = [row for row in scores if row["segment"] == ALL and row["actual"] >= _SALES_TO_JUDGE_LEVEL]
-    ratios = [1 + row["bias"] for row in overall if not math.isnan(row["bias"])] or [1]
+    # Quantiles have no mean, but a median that is far too high shows as well.
+    excess = [row["relative_mae" if math.isnan(row["bias"]) else "bias"] for row in overall]
+    ratios = [1 + each for each in excess if not math.isnan(each)] or [1]
     for note in notes:
-        if note["kind"] == "spaced_dates" and min(ratios) > 1.5 and max(ratios) > 0.75 * int(note["n"] or 0):
+        if note["kind"] == "spaced_dates" and min(ratios) > 1.5 and max(ratios) > max(0.75 * int(note["n"] or 0), 3):
             grain = note["what"]
             raise InputError(
                 f"Each forecast was read as one {grain}, but every model then forecasts at least {min(ratios):.1f} "

@@ -15,6 +15,7 @@ from .records import Record, skill, steady
 
 ROUNDING = 1e-11
 """A skill below this comes from the order of a sum."""
+_BEYOND_ROUGHNESS = 0.5
 _MAE_IS_BLIND_FROM = 0.8
 """The share of medians that are zero, in every model."""
 
@@ -40,7 +41,7 @@ class Contest:
     periods: Clusters
     memory: int
     is_rough: bool = False
-    """MRPS from one or two quantiles can be far off, so WIS on those levels must then agree."""
+    """MRPS from one or two quantiles can be far off, so a lead must then be vast, or WIS must agree."""
 
     def gaps(self, tail: float) -> tuple[Floats, Floats, Flags]:
         """For each pair: by how much the first is ahead, the two bounds of its skill, and whether that is sure."""
@@ -54,7 +55,7 @@ class Contest:
         sure = (bounds[0] > 0) | (gaps == math.inf)
         if self.is_rough:
             exact = np.array([steady(row["wis"]) for row in self.standings])
-            sure &= ~(exact[:, None] >= exact[None, :])
+            sure &= (exact[:, None] < exact[None, :]) | (bounds[0] > _BEYOND_ROUGHNESS)
         return gaps, bounds, sure
 
 

@@ -11,8 +11,8 @@ from .base import Layout, keys, used
 from .native import VALUES
 
 _SUFFIX = re.compile(r"(.+?)[-_ .](?:(lo|hi|q)[-_ .](\d+(?:[.,]\d+)?)|ql(\d*[.,]?\d+)|median)", re.IGNORECASE)
-_NOT_MODELS = ("index", "unique_id", "ds", "cutoff", "y", "h", "horizon", "step", "fold", "window")
-_PARAMETER = re.compile(r"(.+)-(loc|scale|df|total_count|probs?|logits|log_mu|(mu|std|lambda|weight)(-\d+)?)")
+_NOT_MODELS = ("h", "horizon", "step", "fold", "window")
+_PARAMETER = re.compile(r"(.+)-(loc|scale|df|total_count|probs?|logits|log_mu|(mu|std|lambda|weight)-\d+)")
 """NeuralForecast adds these with `return_params`."""
 
 
@@ -27,7 +27,8 @@ def _mappings(session: Session, table: Table) -> list[Mapping]:
         return []
     columns = keys(table, series_id=("unique_id",), date=("ds",), origin=("cutoff",), actual=("y",))
     del columns["model"]
-    names = table.others(used(columns), *_NOT_MODELS, *table.slices)
+    names = table.others(used(columns), "index", "unique_id", "ds", "cutoff", "y", *table.slices)
+    names = [name for name in names if name not in _NOT_MODELS]
     names = [name for name in names if not ((parameter := _PARAMETER.fullmatch(name)) and parameter[1] in names)]
     if all(plain(name) in map(plain, VALUES) for name in names):
         return []

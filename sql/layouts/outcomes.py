@@ -13,6 +13,7 @@ from .wide import unpivot
 _SERIES = ("unique_id", "item_id")
 _DATES = ("ds", "timestamp", "target_end_date", "target_date")
 _ACTUALS = ("y", "observed", "observation", "oracle_value")
+_STRAY_BLANKS = 10
 
 
 def series_columns(table: Table, known_ids: list[list[str]]) -> list[str]:
@@ -39,7 +40,7 @@ def _as_pivot(session: Session, sheet: Mapping) -> Mapping:
     table = sheet.table
     with blame(table.label):
         (cells,) = session.rows("layouts/blank_cells", relation=table.relation)
-        if cells["blanks"] > cells["zeros"]:
+        if cells["blanks"] > cells["zeros"] + _STRAY_BLANKS:
             table = replace(table, relation=session.define("layouts/filled_cells", relation=table.relation))
     return replace(sheet, table=table)
 

@@ -44,6 +44,12 @@ def test_a_month_is_not_scored_against_its_first_day(dates, sold):
         compare(forecasts, sales)
     assert mae(forecasts, sales, period="day") == sold - 20
     assert mae(forecasts.assign(point=25), sales) == 5
+    with pytest.raises(InputError, match="read as one day"):
+        compare(forecasts.rename(columns={"point": "value"}).assign(quantile_level=0.5), sales)
+
+
+def test_a_high_model_on_some_weekdays_is_only_biased():
+    assert mae(points(4, date=[day(number) for number in range(90) if number % 7 in (0, 2, 4)]), DAILY) == 2
 
 
 def test_midnight_in_utc_is_a_date():

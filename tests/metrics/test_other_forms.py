@@ -138,6 +138,12 @@ def test_the_mean_bends_a_lone_interval():
     assert scores.median == approx(2.5 * 0.4 / 0.6)
     assert scores.rps == approx(2.5 * (0.81 + 0.27 + 0.09) / 3 + 7.5 * (0.09 + 0.03 + 0.01) / 3)
     assert Quantiles([0.1, 0.9], [2, 6], mean=4).score(0).median == approx(4)
+    assert Quantiles([0.25, 0.75], [5, 28], mean=20).score(0).median == approx(16.5)
+
+
+def test_singles_beside_packs_are_not_taken_for_a_long_tail():
+    draws = np.repeat([0, 1, 12], [120, 60, 20])
+    assert np.exp(-Samples(draws).score(1).cross_entropy) == approx(0.3, rel=0.05)
 
 
 @pytest.mark.parametrize("column", [pd.Series, pl.Series])

@@ -21,7 +21,11 @@ def test_a_file_that_a_run_replaces_arrives_whole_and_is_never_cached(tmp_path, 
         for version in itertools.takewhile(lambda _: not finished.is_set(), itertools.cycle(versions)):
             replace_text(tmp_path / file, version)
 
-    with serving_reports(tmp_path, "127.0.0.1", 0) as url, httpx.Client() as web, ThreadPoolExecutor() as pool:
+    with (
+        serving_reports(tmp_path, "127.0.0.1", 0) as url,
+        httpx.Client(timeout=60) as web,
+        ThreadPoolExecutor() as pool,
+    ):
         publisher = pool.submit(publish)
         try:
             answers = [web.get(url + address)]

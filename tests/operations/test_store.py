@@ -176,7 +176,26 @@ def test_a_run_names_a_feed_that_has_stopped(config, table):
     restate(config, f"DELETE FROM {table} WHERE date > '2024-01-22'")
     assert find(run(config).published.result.summary["notes"], kind=f"{table}_stopped")["what"] == "2024-01-22"
     assert f"The {table} end at 2024-01-22" in (config.parent / "evaluations/reports/index.html").read_text()
-    assert not run(config, Request(as_of=day(21))).published.result.summary["notes"]
+    run(config, Request(Window(day(20), day(20))))
+    assert find(report(load_settings(config), Window()).result.summary["notes"], kind=f"{table}_stopped")
+
+
+def test_a_stopped_feed_is_no_news_in_an_older_report(tmp_path):
+    forecasts, actuals = shop()
+    config = write_warehouse(tmp_path, forecasts=forecasts[forecasts["date"] < day(35)], actuals=actuals)
+    assert run(config).published.result.summary["notes"]
+    assert not report(load_settings(config), Window(end=day(22))).result.summary["notes"]
+
+
+@pytest.mark.parametrize("dates_zone", [None, "UTC"])
+def test_one_origin_off_midnight_leaves_no_stale_horizon(tmp_path, dates_zone):
+    forecasts, actuals = shop(days=4)
+    forecasts["origin"] = pd.to_datetime(forecasts["origin"], utc=True)
+    forecasts["date"] = pd.to_datetime(forecasts["date"]).dt.tz_localize(dates_zone)
+    settings = '[evaluation]\ntimezone = "America/Los_Angeles"'
+    run(write_warehouse(tmp_path, settings, forecasts=forecasts, actuals=actuals))
+    forecasts.loc[0, "origin"] += pd.Timedelta("5min")
+    assert_equals_fresh_run(write_warehouse(tmp_path, settings, forecasts=forecasts), tmp_path / "fresh")
 
 
 def test_a_chosen_window_leaves_the_trend_alone(config):

@@ -1,4 +1,8 @@
-SELECT
-    count(*) FILTER (is_blank(__cell::VARCHAR)) AS blanks,
-    count(*) FILTER (spelled_number(__cell::VARCHAR, '.') = 0) AS zeros
-FROM {{ relation }}
+-- A column with nothing in it is a period still to come, or a shut day.
+SELECT coalesce(sum(blanks), 0) AS blanks, coalesce(sum(zeros), 0) AS zeros
+FROM (
+    SELECT count(*) - count(__cell) AS blanks, count(*) FILTER (spelled_number(__cell::VARCHAR, '.') = 0) AS zeros
+    FROM {{ relation }}
+    GROUP BY __period
+    HAVING count(__cell) > 0
+)

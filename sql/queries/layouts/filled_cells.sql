@@ -1,1 +1,1 @@
-SELECT * FROM {{ relation }} WHERE NOT is_blank(__cell::VARCHAR)
+SELECT * FROM {{ relation }} WHERE __cell IS NOT NULL

@@ -7,7 +7,9 @@ SELECT
     0::BIGINT AS filled,
     0::BIGINT AS negatives,
     {% endif %}
-    {% if "stock" in columns or "in_stock" not in columns %}false{% else %}NOT bool_or(in_stock){% endif %} AS only_outs,
+    {% if "stock" in columns %}max(stock) <= 0
+    {% elif "in_stock" in columns %}NOT bool_or(in_stock)
+    {% else %}false{% endif %} AS only_outs,
     count(*) - count(series_id) AS unnamed,
     hash(sum(hash(hash(0 {% for column in columns %}, {{ column }}{% endfor %})))) AS digest
 FROM {{ relation }}

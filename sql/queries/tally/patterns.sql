@@ -1,8 +1,10 @@
 SELECT pattern, list(model) AS models, any_value(n) AS n, min(oldest) AS oldest, max(newest) AS newest,
-    max(longest) - min(shortest) + 1 AS horizons, max(longest) AS longest
+    max(longest) - min(shortest) + 1 AS horizons, max(longest) AS longest,
+    min(first_origin) AS first_origin, max(last_origin) AS last_origin
 FROM (
     SELECT pattern, model, sum(n) AS n, min(period) AS oldest, max(period) AS newest,
-        min(horizon) AS shortest, max(horizon) AS longest
+        min(horizon) AS shortest, max(horizon) AS longest,
+        min(period - coalesce(horizon, 0)) AS first_origin, max(period - coalesce(horizon, 0)) AS last_origin
     FROM {{ totals }}
     WHERE period BETWEEN {{ first|bound }} AND {{ last|bound }}
     GROUP BY ALL
