@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
@@ -77,14 +78,19 @@ def main(folder: Path, scale: float):
     for name, series in (("small", 40), ("large", int(36_630 * scale)), ("huge", 5 * int(36_630 * scale))):
         shape = Workload(series, days=28 if name == "small" else 91)
         config = prepare(folder / name, shape)
-        reference = run_compare([config.with_name("w.duckdb")], folder / "report", repeats=2).seconds
         dates = ["--from", FIRST_DAY, "--to", FIRST_DAY + shape.days - 1]
         with served(config):
-            start = prefect_start(config)
-            for arguments in (["run"], ["backfill", *dates]):
-                finished = min((timed(config, *arguments, fresh=True) for _ in range(2)), key=lambda run: run.seconds)
-                remark = f"{finished.peak_gb:.1f} GB; start {start:.1f} s"
-                row(f"`{arguments[0]}`, {shape.rows:,}", finished.seconds - start, reference, remark, True)
+            start, runs = prefect_start(config), defaultdict(list)
+            # In turns, so that a slow minute of the machine falls on all three.
+            for _ in range(2 if name == "huge" else 5):
+                runs["compare"].append(run_compare([config.with_name("w.duckdb")], folder / "report"))
+                for arguments in (["run"], ["backfill", *dates]):
+                    runs[arguments[0]].append(timed(config, *arguments, fresh=True))
+        best = {command: min(finished, key=lambda run: run.seconds) for command, finished in runs.items()}
+        reference = best.pop("compare").seconds
+        for command, finished in best.items():
+            remark = f"{finished.peak_gb:.1f} GB; start {start:.1f} s"
+            row(f"`{command}`, {shape.rows:,}", finished.seconds - start, reference, remark, True)
         row(f"`report`, {shape.rows:,}", timed(config, "report").seconds, reference, inverse=True)
     steps(config, shape.rows)
 

@@ -30,7 +30,12 @@ def _table(name: str, pieces: list[Columns]) -> pa.Table:
 
 
 def _texts(codes: NDArray[Any], texts: list[str]) -> pa.DictionaryArray:
-    return pa.DictionaryArray.from_arrays(codes.astype(np.int32), pa.array(texts, pa.string()))
+    return pa.DictionaryArray.from_arrays(codes.astype(np.int32), pa.array(texts, pa.string()), safe=False)
+
+
+def _nullable(values: NDArray[Any]) -> pa.Array:
+    """NaN becomes null. Most columns have none, and then need no copy."""
+    return pa.array(values, from_pandas=bool(np.isnan(values.min(initial=0))))
 
 
 class Reduction:
@@ -196,7 +201,7 @@ class Reduction:
         ids = self._snapshot.series["series_id"].take(series.dictionary).combine_chunks()
         scores = {"mean": MEAN, "median": MEDIAN, "rps": RPS, "cross_entropy": CROSS_ENTROPY}
         return self._keys(case, _texts(scored.model[rows], self._snapshot.models)) | {
-            "series_id": pa.DictionaryArray.from_arrays(series.indices, ids),
+            "series_id": pa.DictionaryArray.from_arrays(series.indices, ids, safe=False),
             "horizon": pa.array(slots.horizon[slot].astype(np.int32), mask=~slots.has_origin[slot]),
             "actual": results.actual[rows],
             **{name: results.scores[index, rows] for name, index in scores.items()},
@@ -211,13 +216,13 @@ class Reduction:
         slot = scored.cases.slot[case]
         columns = self._columns(rows)
         columns["origin"] = calendar.values(slots.origin, ~slots.has_origin).take(slot)
-        columns["date"] = calendar.values(calendar.stamp(columns["period"]))
+        columns["date"] = calendar.values(calendar.stamp(slots.period)).take(slot)
         columns |= {name: values[rows] for name, values in scored.results.extra.items() if name in STORED}
         if self._weight is not None:
             columns["weight"] = self._weight[case]
         return pa.table(
             {
-                name: pa.array(values, from_pandas=True) if isinstance(values := columns[name], np.ndarray) else values
+                name: _nullable(values) if isinstance(values := columns[name], np.ndarray) else values
                 for name in STORED
                 if name in columns
             }
