@@ -85,12 +85,7 @@ def connected(workspace: Path, serving: bool = False) -> Iterator[Connection]:
         if connection is None or connection.password_file is None:
             connection = stack.enter_context(_private_server(workspace, serving))
         password = Path(str(connection.password_file)).read_text()
-        # A server on this machine that does not answer has stopped, and waiting minutes will not bring it back.
-        stack.enter_context(
-            settings.temporary_settings(
-                {"api.url": connection.api_url, "api.auth_string": password, "client.max_retries": 2}
-            )
-        )
+        stack.enter_context(settings.temporary_settings({"api.url": connection.api_url, "api.auth_string": password}))
         stack.callback(_send_pending_history)
         yield connection
 

@@ -9,6 +9,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -55,6 +56,16 @@ def listening_addresses(process):
         except psutil.NoSuchProcess:
             continue
     return found
+
+
+def call_api(url, password, path, **body):
+    """Prefect answers 503 while its database is busy, and its own client then tries again."""
+
+    def answer():
+        response = httpx.post(f"{url}/api/{path}", json=body, auth=password and tuple(password.split(":")), timeout=60)
+        return response.status_code != 503 and response
+
+    return eventually(answer).raise_for_status().json()
 
 
 def history(config, query):
@@ -125,16 +136,15 @@ def test_serve(tmp_path):
     config, log = (warehouse(tmp_path, '[schedule]\ncron = "* * * * *"\ntimezone = "Asia/Tokyo"'), tmp_path / "log")
     with (
         running(SCORECAST, "serve", "--port", 0, "--config", config, log=log) as serve,
-        httpx.Client(timeout=30) as web,
+        # A kept connection could be closed by the server just as it is used again.
+        httpx.Client(timeout=60, limits=httpx.Limits(max_keepalive_connections=0)) as web,
     ):
         eventually(lambda: "Schedule:" in log.read_text())
         reports, ui = re.findall(r"http://127.0.0.1:\d+/?", log.read_text())[:2]
         password = (tmp_path / "evaluations/.prefect/password").read_text()
         assert listening_addresses(serve) == {"127.0.0.1"}
         assert "Another" in command("serve", "--port", 0, "--config", config, status=2).stderr
-
-        def api(path, **body):
-            return web.post(f"{ui}/api/{path}", json=body, auth=tuple(password.split(":"))).raise_for_status().json()
+        api = partial(call_api, ui, password)
 
         assert web.get(ui, follow_redirects=True).status_code == 200
         assert web.post(f"{ui}/api/flow_runs/filter").status_code == 401
@@ -169,11 +179,9 @@ def test_ctrl_c_to_serve_cancels_the_run_under_way(tmp_path):
     config.write_text(config.read_text() + _ENDLESS_QUERY)
     with running(SCORECAST, "serve", "--port", 0, "--config", config, log=log, start_new_session=True) as serve:
         ui = eventually(lambda: re.search(r"UI: (\S+)\n", log.read_text()))[1]
-        login = tuple((tmp_path / "evaluations/.prefect/password").read_text().split(":"))
-        with httpx.Client(base_url=f"{ui}/api", auth=login, timeout=30) as api:
-            wanted = {"flows": {"name": {"any_": ["scorecast-run"]}}}
-            (deployment,) = eventually(lambda: api.post("deployments/filter", json=wanted).json())
-            api.post(f"deployments/{deployment['id']}/create_flow_run", json={}).raise_for_status()
+        api = partial(call_api, ui, (tmp_path / "evaluations/.prefect/password").read_text())
+        (deployment,) = eventually(lambda: api("deployments/filter", flows={"name": {"any_": ["scorecast-run"]}}))
+        api(f"deployments/{deployment['id']}/create_flow_run")
         eventually(lambda: list(tmp_path.glob("evaluations/store/scratch/*/")))
         os.killpg(serve.pid, signal.SIGINT)
         assert serve.wait(90) == 0
@@ -206,7 +214,7 @@ def test_the_recipe_for_a_team_s_own_server(tmp_path):
         trigger = ["prefect", "deployment", "run", "scorecast-run/daily", "--watch", "--watch-interval", "1"]
         subprocess.run(trigger, check=True, capture_output=True, timeout=200, **options)
         assert "0 scored, 30 reused" in command("run", **options).stdout
-        assert httpx.post(f"http://127.0.0.1:{port}/api/flow_runs/count").json() >= 2
+        assert call_api(f"http://127.0.0.1:{port}", None, "flow_runs/count") >= 2
     assert not (tmp_path / "evaluations/.prefect").exists()
 
 
