@@ -52,6 +52,7 @@ def test_a_comparison_that_cannot_be_made_does_not_pass():
         "passed",
     ]
     assert statuses(rows, None, {"model": "a", "not_worse_than": "b"}, rank_by="cross_entropy") == ["failed"]
+    assert statuses(rows, None, {"model": "", "metric": "mae", "max": 9}) == ["failed"]
 
 
 def test_a_retired_model_does_not_shield_another():

@@ -31,7 +31,7 @@ def check_gate(gate: Gate, field: Field, overall: dict[str, Contest], window: in
 
 
 def _outcome(gate: Gate, field: Field, overall: dict[str, Contest], window: int, filtered: bool) -> _Outcome:
-    named = list(dict.fromkeys(filter(None, [gate.model, gate.not_worse_than])))
+    named = [model for model in dict.fromkeys([gate.model, gate.not_worse_than]) if model is not None]
     if absent := [model for model in named if model not in field.models]:
         return _Outcome("skipped" if filtered else "failed", reason=f"{absent[0]} has no forecasts in this report")
     if gate.model in field.apart:
