@@ -93,13 +93,13 @@ def plan_scoring(settings: Settings, request: Request, scratch: Path) -> Plan:
             old = manifest.parts.get(part.key)
             return old is not None and old.fingerprint == part.fingerprint and store.is_whole(old)
 
-        reused = [manifest.parts[part.key] for part in due if is_current(part)]
-        stale = [part for part in due if not is_current(part)]
+        reused = {part.key: manifest.parts[part.key] for part in due if is_current(part)}
+        stale = [part for part in due if part.key not in reused]
         dropped = sorted({key for key in manifest.parts if key in scope} - {part.key for part in due})
         batches = len(take_snapshot(session, survey, stale, scratch, DATES_IN_TASK).batches) if stale else 0
         notes = survey.notes + survey.stalled_feeds
         behind = [manifest.parts[part.key] for part in survey.parts if part.key < scope.start and is_current(part)]
-        return Plan(survey.rules, notes, reused, behind, dropped, batches)
+        return Plan(survey.rules, notes, list(reused.values()), behind, dropped, batches)
 
 
 def score_batch(scratch: Path, index: int, store_folder: Path) -> list[StoredPart]:

@@ -29,6 +29,11 @@ class Dates:
         return np.unique(stamps_of(self.values.drop_null(), self.zone))
 
     @property
+    def stamp_of_each(self) -> Ints:
+        """One for each of the values, in their order."""
+        return stamps_of(self.values, self.zone)
+
+    @property
     def are_integers(self) -> bool:
         return bool(pa.types.is_integer(self.values.type))
 

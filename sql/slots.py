@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ..metrics.compiled import Flags, Floats, Ints
 from .calendar_inference import Dates
-from .periods import Calendar, stamps_of
+from .periods import Calendar
 from .rules import Rules
 from .timeline import Digests, Reason, Timeline
 
@@ -44,8 +44,8 @@ def find_slots(
     calendar: Calendar, dates: Dates, origins: Dates, timeline: Timeline, last_over: int
 ) -> tuple[Slots, Ints]:
     """`dates` and `origins` hold a value for each group of forecasts. Also returns each group's slot."""
-    periods = calendar.index(stamps_of(dates.values, dates.zone))
-    keys = np.stack([periods, pc.is_valid(origins.values).to_numpy(), stamps_of(origins.values, origins.zone)])
+    periods = calendar.index(dates.stamp_of_each)
+    keys = np.stack([periods, pc.is_valid(origins.values).to_numpy(), origins.stamp_of_each])
     order = np.lexsort(keys[::-1])
     opens = np.concatenate([[True], np.diff(keys[:, order]).any(axis=0)])
     slot_of_group = np.empty_like(order)

@@ -97,7 +97,7 @@ def take_survey(session: Session, inputs: Inputs) -> Survey:
     steps = {name: finer_step(calendar, side, evaluation, dates, sparse[name]) for name, side in outcomes.items()}
     rules = _rules(session, reading, inputs, calendar, steps, zone)
 
-    stamps = {side: stamps_of(found.values, found.zone) for side, found in outcomes.items()}
+    stamps = {side: found.stamp_of_each for side, found in outcomes.items()}
     together = pa.concat_tables([table.drop_columns("date") for table in by_date.values()])
     timeline = build_timeline(
         calendar,

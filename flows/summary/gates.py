@@ -42,7 +42,7 @@ def _outcome(gate: Gate, field: Field, overall: dict[str, Contest], window: int,
     if not own.common:
         return _Outcome("failed", reason="the two share no forecast with an actual")
     as_ranked = own.common == field.common and {*named} <= {*field.core}
-    scores = leaderboards(own)["scores"]
+    scores = [row for each in overall.values() for row in each.standings] if as_ranked else leaderboards(own)["scores"]
     row = next((row for row in scores if (row["model"], row["segment"]) == (gate.model, gate.segment)), None)
     if row is None:
         return _Outcome("skipped", reason="the segment is empty")
