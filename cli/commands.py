@@ -33,8 +33,8 @@ def compare(options: dict[str, Any], out: Path, as_json: bool) -> int:
 
 def _call_flow(name: str, config: Path, **parameters: Any) -> "Outcome":
     from ..flows.pipeline import Request
-    from ..flows.prefect_server import connected
     from ..flows.progress import announce
+    from ..flows.serving.prefect_server import connected
     from ..flows.stored_reports import Window, store_of
 
     # Mistakes that need no data are reported before a server starts.
@@ -65,8 +65,8 @@ def run_flow(name: str, config: Path, out: Path | None, as_json: bool, **paramet
 
 
 def demo(out: Path, as_json: bool) -> int:
-    from ..flows.demo import make_demo
     from ..flows.progress import announce
+    from .demo import make_demo
 
     with terminal.progress():
         announce("Making a sample warehouse (the first start compiles the kernels)")
@@ -78,7 +78,7 @@ def demo(out: Path, as_json: bool) -> int:
 
 
 def init(source: str, actuals: str | None, config: Path) -> int:
-    from ..flows.inspection import initialise
+    from .inspection import initialise
 
     with terminal.progress():
         found = initialise(source, actuals, config)
@@ -96,7 +96,7 @@ def report(
 
 
 def serve(config: Path, host: str, port: int) -> int:
-    from ..flows.prefect_server import Connection
+    from ..flows.serving.prefect_server import Connection
 
     def on_ready(settings: Settings, connection: Connection) -> None:
         terminal.say(f"Reports:    {connection.reports_url}\nPrefect UI: {connection.ui_url}")
@@ -106,7 +106,7 @@ def serve(config: Path, host: str, port: int) -> int:
 
     os.environ.setdefault("DO_NOT_TRACK", "1")
     try:
-        from ..flows import serving
+        from ..flows.serving import schedule as serving
 
         serving.serve(config, host, port, on_ready)
     except KeyboardInterrupt:

@@ -14,8 +14,8 @@ from rich.text import Text
 from ..flows import InputError
 from ..flows.progress import listening
 from ..metrics.catalog import METRICS
-from ..reports import notes, wording
-from ..reports.figures import score_text, shown_metrics
+from ..reports.text import notes, wording
+from ..reports.text.figures import score_text, shown_metrics
 from ..sql.errors import without_logins
 from . import exits
 

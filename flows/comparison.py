@@ -14,19 +14,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..sql.errors import NothingToScore
+from ..sql.reading.inputs import read
+from ..sql.scores.spool import Spool
+from ..sql.scores.tally import SCHEMAS, Tally
 from ..sql.session import Session
-from ..sql.snapshot import Batch, Snapshot
-from ..sql.spool import Spool
-from ..sql.staging import take_snapshot
-from ..sql.survey import Survey, take_survey
-from ..sql.tally import SCHEMAS, Tally
+from ..sql.snapshot.snapshot import Batch, Snapshot
+from ..sql.snapshot.staging import take_snapshot
+from ..sql.survey.survey import Survey, take_survey
 from .progress import announce
-from .reduction import Reduction
 from .result import Result
-from .scoring import score_rows
+from .scoring.engine import score_rows
+from .scoring.reduction import Reduction
+from .scoring.workers import scoring_pool, start_kernels
 from .settings import Settings, home_of, read_values, settings_from
 from .summary import summarise
-from .workers import scoring_pool, start_kernels
 
 _SHARED_BY_SOURCES = ("date_order", "decimal", "encoding")
 
@@ -70,7 +71,7 @@ def compare_with(settings: Settings, on_survey: Callable[[Survey], None] = lambd
         scratch = Path(folder)
         announce("Reading")
         with closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session:
-            survey = take_survey(session, settings)
+            survey = take_survey(session, read(session, settings), settings)
             on_survey(survey)
             if survey.slots.reason.all():
                 raise NothingToScore(survey.why_nothing_is_due())

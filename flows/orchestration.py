@@ -20,13 +20,13 @@ from prefect.utilities.annotations import quote
 
 from ..reports import leaderboard_markdown
 from ..sql.errors import InputError
-from ..sql.store import StoredPart
+from ..sql.store.store import StoredPart
 from .pipeline import Outcome, Pipeline, Plan, Request, plan_scoring, score_batch
-from .prefect_server import shared_connection
-from .publishing import Published
+from .scoring.workers import CHUNKS_AT_ONCE
+from .serving.prefect_server import shared_connection
 from .settings import Settings, load_settings
-from .stored_reports import Every, Holdings, Window, publish_from
-from .workers import CHUNKS_AT_ONCE
+from .steps.publish import Published
+from .stored_reports import Every, StoredScores, Window, publish_from
 
 GATE_FAILED = "scorecast.gate.failed"
 
@@ -98,8 +98,8 @@ class _TaskPipeline(Pipeline):
         if failures:
             raise failures[0]
 
-    def publish(self, holdings: Holdings, window: Window, scratch: Path) -> Published:
-        return publish_task(quote(self.settings), quote(holdings), quote(window), scratch)
+    def publish(self, stored: StoredScores, window: Window, scratch: Path) -> Published:
+        return publish_task(quote(self.settings), quote(stored), quote(window), scratch)
 
 
 def _execute(config: str, request: Request, dask: str | None = None) -> Outcome:

@@ -7,24 +7,25 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+from ..metrics.findings import Note
+from ..sql.calendar.periods import Calendar, Moment
 from ..sql.errors import InputError, NothingToScore
-from ..sql.layouts.base import Note
-from ..sql.part_writer import PartWriter
-from ..sql.periods import Calendar, Moment
+from ..sql.reading.inputs import read
 from ..sql.rules import Rules
+from ..sql.scores.part_writer import PartWriter
 from ..sql.session import Session
-from ..sql.slots import Part
-from ..sql.snapshot import Snapshot
-from ..sql.staging import take_snapshot
-from ..sql.store import Store, StoredPart
-from ..sql.survey import take_survey
+from ..sql.snapshot.snapshot import Snapshot
+from ..sql.snapshot.staging import take_snapshot
+from ..sql.store.store import Store, StoredPart
+from ..sql.survey.parts import Part
+from ..sql.survey.survey import take_survey
 from .progress import announce
-from .publishing import Published
-from .reduction import Reduction
-from .scoring import score_rows
+from .scoring.engine import score_rows
+from .scoring.reduction import Reduction
+from .scoring.workers import scoring_pool, start_kernels
 from .settings import Settings
-from .stored_reports import Every, Holdings, Window, publish_from, store_of
-from .workers import scoring_pool, start_kernels
+from .steps.publish import Published
+from .stored_reports import Every, StoredScores, Window, publish_from, store_of
 
 DATES_IN_TASK = 7
 """Where they are large. A task is the unit of retrying and resuming."""
@@ -74,7 +75,7 @@ def plan_scoring(settings: Settings, request: Request, scratch: Path) -> Plan:
     """Find the parts whose fingerprint has changed, and copy their rows to `scratch`."""
     store = store_of(settings)
     with closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session:
-        survey = take_survey(session, settings)
+        survey = take_survey(session, read(session, settings), settings)
         calendar = survey.rules.calendar
         manifest = store.manifest().under(calendar)
         scope = request.parts(calendar)
@@ -130,8 +131,8 @@ class Pipeline:
             futures = [pool.submit(score_batch, scratch, index, self.store.folder) for index in range(batches)]
             yield from (future.result() for future in as_completed(futures))
 
-    def publish(self, holdings: Holdings, window: Window, scratch: Path) -> Published:
-        return publish_from(self.settings, holdings, window, scratch)
+    def publish(self, stored: StoredScores, window: Window, scratch: Path) -> Published:
+        return publish_from(self.settings, stored, window, scratch)
 
     def execute(self, request: Request) -> Outcome:
         start_kernels()
@@ -161,18 +162,18 @@ class Pipeline:
         ]
 
         # The report rests on this run's own parts, whatever another run commits meanwhile.
-        holdings = Holdings(plan.rules, plan.notes, plan.reused + scored, plan.behind)
-        windows = holdings.past_windows(request.every) if request.every else []
+        stored = StoredScores(plan.rules, plan.notes, plan.reused + scored, plan.behind)
+        windows = stored.past_windows(request.every) if request.every else []
         for done, window in enumerate(windows):
             announce("Publishing past reports", done, len(windows))
             try:
-                self.publish(holdings, window, scratch)
+                self.publish(stored, window, scratch)
             except InputError as error:
                 lines.append(f"No report up to {window.end}: {error}")
         announce("Publishing")
-        published = self.publish(holdings, request.window, scratch)
-        last_scored = max(part.key for part in holdings.parts if part.forecasts)
-        if blank := sum(part.key > last_scored for part in holdings.parts):
+        published = self.publish(stored, request.window, scratch)
+        last_scored = max(part.key for part in stored.parts if part.forecasts)
+        if blank := sum(part.key > last_scored for part in stored.parts):
             lines.append(
                 f"No forecast could be scored on the newest {blank:,} of these dates, so the report ends earlier."
             )

@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from ..reports import render_report, scores_csv
-from ..reports.figures import number
+from ..reports.text.figures import number
 from ..sql.durable import replace_text
 from ..sql.errors import InputError
 

@@ -9,18 +9,12 @@ from typing import Any, Literal, Self
 from pydantic import Field, PositiveInt, ValidationError, field_validator, model_validator
 
 from ..metrics.catalog import METRICS
+from ..metrics.findings import ALL
+from ..sql.calendar.spec import check_zone
 from ..sql.errors import InputError
-from ..sql.specs import (
-    ALL,
-    ActualsSource,
-    Evaluation,
-    ForecastSource,
-    Inputs,
-    Section,
-    SeriesSource,
-    Source,
-    check_zone,
-)
+from ..sql.layouts.spec import ActualsSource, ForecastSource, SeriesSource, TableSpec
+from ..sql.section import Section
+from ..sql.specs import Evaluation, Inputs
 
 _SOURCES = ("forecasts", "actuals", "stock", "series")
 
@@ -90,7 +84,7 @@ SECTIONS: dict[str, type[Section]] = {
     "": Settings,
     "forecasts": ForecastSource,
     "actuals": ActualsSource,
-    "stock": Source,
+    "stock": TableSpec,
     "series": SeriesSource,
     "evaluation": Evaluation,
     "report": Report,

@@ -9,16 +9,16 @@ from typing import Literal, Self
 import numpy as np
 import pyarrow as pa
 
+from ..metrics.findings import ALL, Note
+from ..sql.calendar.periods import Calendar, Moment
+from ..sql.calendar.spec import parse_moment
 from ..sql.errors import InputError, NothingToScore
-from ..sql.layouts.base import Note
-from ..sql.periods import Calendar, Moment
 from ..sql.rules import Rules
 from ..sql.session import Session
-from ..sql.specs import ALL, parse_moment
-from ..sql.store import Store, StoredPart
-from .publishing import Published, publish
+from ..sql.store.store import Store, StoredPart
 from .result import Result
 from .settings import Settings
+from .steps.publish import Published, publish
 from .summary import summarise
 
 Every = Literal["day", "week", "month"]
@@ -49,7 +49,7 @@ class Window:
 
 
 @dataclass(frozen=True)
-class Holdings:
+class StoredScores:
     """Parts of the store, and what is known of their sources."""
 
     rules: Rules
@@ -62,10 +62,10 @@ class Holdings:
     def newest(self) -> int | None:
         return max((part.newest for part in self.parts if part.newest is not None), default=None)
 
-    def between(self, first: int, last: int) -> "Holdings":
+    def between(self, first: int, last: int) -> "StoredScores":
         length = self.rules.calendar.part_length
         parts = [part for part in self.parts if first // length <= part.key <= last // length]
-        return Holdings(self.rules, self.notes, sorted(parts, key=lambda part: part.key))
+        return StoredScores(self.rules, self.notes, sorted(parts, key=lambda part: part.key))
 
     def past_windows(self, every: Every) -> list[Window]:
         """A window that ends with the last scored period of each day, week or month but the newest."""
@@ -82,16 +82,16 @@ def store_of(settings: Settings) -> Store:
 
 def _concerns(note: Note, last: int) -> bool:
     """A feed that stopped long after a window is no news in its report."""
-    period = note.get("period")
+    period = note.period
     return not isinstance(period, int) or period <= last
 
 
 def summarise_stored(
-    settings: Settings, holdings: Holdings, window: Window, scratch: Path, models: list[str] | None = None
+    settings: Settings, stored: StoredScores, window: Window, scratch: Path, models: list[str] | None = None
 ) -> Result:
-    store, rules, usual = store_of(settings), holdings.rules, settings.report.window
+    store, rules, usual = store_of(settings), stored.rules, settings.report.window
     first, last = window.periods(rules.calendar)
-    inside = holdings.between(first, last)
+    inside = stored.between(first, last)
     if not inside.parts:
         raise NothingToScore("The store holds no scores for these dates. Run `scorecast run` or `backfill` first.")
     # Where nothing was scored, the counts still tell why.
@@ -102,7 +102,7 @@ def summarise_stored(
     elif usual != "all":
         first = last - length + 1
 
-    shown = holdings.between(first, last).parts
+    shown = stored.between(first, last).parts
     if unfit := [part for part in shown if part.rules != rules.digest or not store.is_whole(part)]:
         date = rules.calendar.name(unfit[0].key * rules.calendar.part_length)
         raise InputError(
@@ -112,7 +112,7 @@ def summarise_stored(
     if any(gate.segment not in (ALL, *rules.segments) for gate in settings.gates):
         raise InputError("A gate names a segment that the stored scores lack. Run `scorecast run` to score them again.")
     looks_back = any(gate.not_worse_than_before for gate in settings.gates)
-    behind = Holdings(rules, [], [*holdings.behind, *holdings.parts])
+    behind = StoredScores(rules, [], [*stored.behind, *stored.parts])
     earlier = behind.between(last - 2 * length + 1, first - 1).parts if looks_back else []
     parts = shown + [part for part in earlier if part.rules == rules.digest and store.is_whole(part)]
     with closing(Session(scratch, settings.memory_limit)) as session:
@@ -125,7 +125,7 @@ def summarise_stored(
             tally,
             rules,
             settings,
-            notes=[note for note in holdings.notes if _concerns(note, last + rules.calendar.week)],
+            notes=[note for note in stored.notes if _concerns(note, last + rules.calendar.week)],
             fingerprints=(part.fingerprint for part in shown),
             read_traces=read_traces,
             window=length,
@@ -134,11 +134,11 @@ def summarise_stored(
 
 
 def publish_from(
-    settings: Settings, holdings: Holdings, window: Window, scratch: Path, models: list[str] | None = None
+    settings: Settings, stored: StoredScores, window: Window, scratch: Path, models: list[str] | None = None
 ) -> Published:
-    result = summarise_stored(settings, holdings, window, scratch, models)
-    newest = Holdings(holdings.rules, [], list(store_of(settings).manifest().parts.values())).newest
-    is_newest = newest is None or result.summary["window"]["to"] == holdings.rules.calendar.name(newest)
+    result = summarise_stored(settings, stored, window, scratch, models)
+    newest = StoredScores(stored.rules, [], list(store_of(settings).manifest().parts.values())).newest
+    is_newest = newest is None or result.summary["window"]["to"] == stored.rules.calendar.name(newest)
     return publish(result, settings.workspace / "reports", not models and window.start is None, is_newest)
 
 
@@ -149,5 +149,5 @@ def report(settings: Settings, window: Window, models: list[str] | None = None) 
         raise InputError(f"There is no store in {store.folder} yet. Run `scorecast run` first.")
     with store.lease(60 * settings.keep_superseded_minutes) as scratch:
         manifest = store.manifest()
-        holdings = Holdings(manifest.rules[str(manifest.current)], manifest.notes, list(manifest.parts.values()))
-        return publish_from(settings, holdings, window, scratch, models)
+        stored = StoredScores(manifest.rules[str(manifest.current)], manifest.notes, list(manifest.parts.values()))
+        return publish_from(settings, stored, window, scratch, models)

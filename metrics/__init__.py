@@ -1,13 +1,13 @@
 """Forecast distributions, scores and statistics: arrays in, arrays out, no I/O."""
 
-from .attainable import Attainable, best_attainable
-from .forecast import Forecast, Scores
-from .parametric import NegativeBinomial, Poisson
-from .pinball import pinball_loss
-from .pmf import Pmf
-from .point import Point
-from .quantiles import Quantiles
-from .samples import Samples
+from .forms.forecast import Forecast, Scores
+from .forms.parametric import NegativeBinomial, Poisson
+from .forms.pinball import pinball_loss
+from .forms.pmf import Pmf
+from .forms.point import Point
+from .forms.quantiles import Quantiles
+from .forms.samples import Samples
+from .history.attainable import Attainable, best_attainable
 
 __all__ = [
     "Attainable",

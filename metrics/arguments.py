@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .compiled import Flags, Floats
+from .kernels.compiled import Flags, Floats
 
 MAX_VALUE = 1e15
 """Float64 holds every whole number up to here, with room to count on."""

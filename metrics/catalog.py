@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from .compiled import Floats
-from .sums import PIT_BINS, PIT_SUMS
+from .kernels.compiled import Floats
+from .kernels.sums import PIT_BINS, PIT_SUMS
 
 Sums = Mapping[str, Floats]
 Unit = Literal["amount", "share", "signed_share", "frequency", "count"]

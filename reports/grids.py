@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..metrics.catalog import INTERVALS, METRICS
-from .charts import COLOURS
-from .figures import UNDEFINED, Record, metric_text, number, score_text, share, units
-from .notes import EXCLUSIONS
-from .wording import form_names
+from .charts.geometry import COLOURS
+from .text.figures import UNDEFINED, Record, metric_text, number, score_text, share, units
+from .text.notes import EXCLUSIONS
+from .text.wording import form_names
 
 _SLICE_VALUES = 12
 

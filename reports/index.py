@@ -1,8 +1,9 @@
 """The list of published reports."""
 
-from . import charts, notes, wording
-from .figures import Record
+from .charts import geometry as charts
 from .rendering import render
+from .text import notes, wording
+from .text.figures import Record
 
 
 def index_entry(summary: Record) -> Record:

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from ..metrics.catalog import METRICS
-from . import charts, grids, notes, wording
-from .charts import Chart
-from .figures import Record, amount, number, odds, share, shown_metrics, units
+from . import grids
+from .charts import geometry as charts
+from .charts.geometry import Chart
 from .grids import Grid
 from .rendering import render
+from .text import notes, wording
+from .text.figures import Record, amount, number, odds, share, shown_metrics, units
 
 _SURPRISES_OF_OTHERS = 3
 _SURPRISES_OF_LEADER = 6

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import jinja2
 
-from . import figures
+from .text import figures
 
 
 @functools.cache

@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, Self
 
-from .periods import Calendar
+from .calendar.periods import Calendar
 
 SCORING_VERSION = 1
 """Raise it when a release changes any stored number, so that the next run scores everything again."""

@@ -16,7 +16,7 @@ import pyarrow as pa
 from .errors import InputError, without_logins
 
 Row = dict[str, Any]
-Result = TypeVar("Result")
+Answer = TypeVar("Answer")
 
 
 class Sql(str):
@@ -52,7 +52,7 @@ def reason(error: Exception) -> str:
 
 
 @contextmanager
-def blame(label: str) -> Iterator[None]:
+def as_input_errors(label: str) -> Iterator[None]:
     """Turn DuckDB's complaints about a user's data into input errors. Lack of room is not one."""
     try:
         yield
@@ -109,7 +109,7 @@ class Session:
     def render(self, query: str, /, **parts: object) -> Sql:
         return Sql(_templates().get_template(f"{query}.sql").render(session=self, **parts))
 
-    def _await(self, work: Callable[[], Result]) -> Result:
+    def _await(self, work: Callable[[], Answer]) -> Answer:
         """DuckDB may sit out Ctrl-C until a query ends, so it works in a thread while this one takes signals."""
         future = self._thread.submit(work)
         try:

@@ -6,10 +6,10 @@ from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import PurePath
 
-from ...sql.layouts.base import Note
+from ...metrics.findings import Note
+from ...sql.layouts.spec import TableSpec
 from ...sql.rules import Rules
-from ...sql.specs import Source
-from ...sql.tally import Tally
+from ...sql.scores.tally import Tally
 from ..result import Result
 from ..settings import Settings
 from . import data_quality, refusals, standings, verdicts
@@ -71,7 +71,7 @@ def summarise(
     return Result(jsonable(summary), jsonable(traces), settings.report.title)
 
 
-def _source_name(spec: Source) -> str | None:
+def _source_name(spec: TableSpec) -> str | None:
     """Reports travel, so they hold no folder, query or filter."""
     if spec.source is None:
         return spec.table

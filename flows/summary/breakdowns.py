@@ -6,10 +6,10 @@ from collections import Counter
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...metrics.rate_bins import bin_centre
+from ...metrics.findings import ALL
+from ...metrics.history.rate_bins import bin_centre
+from ...sql.scores.tally import RATE, SOLD_OUT, SUMS
 from ...sql.shapes import MAX_SLICE_VALUES
-from ...sql.specs import ALL
-from ...sql.tally import RATE, SOLD_OUT, SUMS
 from .field import Field
 from .records import Record, records
 

@@ -5,10 +5,10 @@ from collections import defaultdict
 
 import numpy as np
 
+from ...metrics.findings import Note
+from ...sql.calendar.timeline import Reason
 from ...sql.errors import listed
-from ...sql.layouts.base import Note
-from ...sql.tally import BASELINE
-from ...sql.timeline import Reason
+from ...sql.scores.tally import BASELINE
 from .field import Field
 from .records import Record
 
@@ -64,7 +64,11 @@ def describe_models(field: Field, scores: list[Record]) -> list[Record]:
 
 
 def data_notes(field: Field, source_notes: list[Note]) -> list[Record]:
-    notes = [dict(note) for note in source_notes if note.get("model") in (None, *field.models)]
+    notes = [
+        {k: v for k, v in vars(note).items() if v is not None}
+        for note in source_notes
+        if note.model in (None, *field.models)
+    ]
     kinds = {kind: kind for kind in _ODDITIES} | (
         {"absent_row": "filled_zero"} if field.rules.missing == "zero" else {}
     )

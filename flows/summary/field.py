@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from ...sql.errors import InputError, NothingToScore, listed
 from ...sql.rules import Rules
+from ...sql.scores.tally import BASELINE, Tally
 from ...sql.session import Row
-from ...sql.tally import BASELINE, Tally
-from ..assembly import FORMS
+from ..scoring.assembly import FORMS
 
 FULL_SHARE = 0.8
 MIN_SHARED_LEVELS = 3

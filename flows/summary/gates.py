@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from ...metrics.catalog import METRICS, RANKED
-from ...metrics.evidence import FALSE_WINNER_RATE, skill_bounds_between
+from ...metrics.ranking.evidence import FALSE_WINNER_RATE, skill_bounds_between
 from ..settings import Gate
 from .field import Field
 from .records import Record

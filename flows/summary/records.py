@@ -26,14 +26,14 @@ def records(table: pa.Table, keys: Sequence[str], metrics: Iterable[str]) -> lis
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def steady(score: float) -> float:
+def without_noise(score: float) -> float:
     """Without the last digits, which depend on the order of a sum, so that equal models tie."""
     return float(f"{score:.11e}")
 
 
 def skill(score: float, reference: float) -> float:
     """The share of the reference's score that is saved. Positive is better."""
-    if steady(score) == steady(reference) and math.isfinite(score):
+    if without_noise(score) == without_noise(reference) and math.isfinite(score):
         return 0.0
     return 1 - score / reference if reference else math.nan
 

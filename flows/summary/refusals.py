@@ -3,11 +3,10 @@
 import math
 from collections import Counter
 
+from ...metrics.findings import ALL, Note
 from ...sql.errors import InputError
-from ...sql.layouts.base import Note
 from ...sql.rules import Rules
-from ...sql.specs import ALL
-from ..assembly import FORMS
+from ..scoring.assembly import FORMS
 from .records import Record
 
 _TOLERATED = 0.01
@@ -21,7 +20,7 @@ def refuse_if_misleading(counts: dict[str, Counter[str]], rules: Rules, notes: l
     scored = sum(total[form] for form in FORMS) + total["invalid"]
     absent = total["absent_row"]
     if rules.missing is None and absent > max(total["zero_actual"], _TOLERATED * (scored + absent)):
-        strangers = [note["n"] for note in notes if note["kind"] == "series_without_actuals"]
+        strangers = [note.n for note in notes if note.kind == "series_without_actuals"]
         raise InputError(
             f"{absent:,} forecasts inside the span of the actuals lack a row there, and {total['zero_actual']:,} meet "
             'a zero. Say what an absent row means: missing = "zero" in [actuals] if nothing sold, or missing = '
@@ -54,8 +53,8 @@ def refuse_longer_periods(scores: list[Record], notes: list[Note]) -> None:
     excess = [row["relative_mae" if math.isnan(row["bias"]) else "bias"] for row in overall]
     ratios = [1 + each for each in excess if not math.isnan(each)] or [1]
     for note in notes:
-        if note["kind"] == "spaced_dates" and min(ratios) > 1.5 and max(ratios) > max(0.75 * int(note["n"] or 0), 3):
-            grain = note["what"]
+        if note.kind == "spaced_dates" and min(ratios) > 1.5 and max(ratios) > max(0.75 * int(note.n or 0), 3):
+            grain = note.what
             raise InputError(
                 f"Each forecast was read as one {grain}, but every model then forecasts at least {min(ratios):.1f} "
                 f'times the sales. Say what a forecast covers, as in period = "month" or period = "{grain}" in '

@@ -3,11 +3,11 @@
 import math
 
 from ...metrics.catalog import BEST_ATTAINABLE, METRICS, ratio
-from ...metrics.sums import PIT_SUMS
-from ...sql.specs import ALL
-from ...sql.tally import BASELINE
+from ...metrics.findings import ALL
+from ...metrics.kernels.sums import PIT_SUMS
+from ...sql.scores.tally import BASELINE
 from .field import Field
-from .records import Record, records, skill, steady, sums_of
+from .records import Record, records, skill, sums_of, without_noise
 
 KEYS = ("model", "segment")
 
@@ -17,7 +17,7 @@ def ranked(field: Field, rows: list[Record]) -> list[Record]:
     segments = [ALL, *field.rules.segments]
 
     def place(row: Record) -> tuple[int, float, int, str]:
-        score = math.inf if math.isnan(row[field.metric]) else steady(row[field.metric])
+        score = math.inf if math.isnan(row[field.metric]) else without_noise(row[field.metric])
         return (segments.index(row["segment"]), score, row["impossible"] if score == math.inf else 0, row["model"])
 
     return sorted(rows, key=place)

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...metrics.catalog import RANKED
-from ...metrics.compiled import Flags, Floats
-from ...metrics.evidence import FALSE_WINNER_RATE, Clusters, basis_of, paired_skill_bounds
+from ...metrics.kernels.compiled import Flags, Floats
+from ...metrics.ranking.evidence import FALSE_WINNER_RATE, Clusters, basis_of, paired_skill_bounds
 from .field import Field
-from .records import Record, skill, steady
+from .records import Record, skill, without_noise
 
 ROUNDING = 1e-11
 """A skill below this comes from the order of a sum."""
@@ -46,7 +46,7 @@ class Contest:
     def gaps(self, tail: float) -> tuple[Floats, Floats, Flags]:
         """For each pair: by how much the first is ahead, the two bounds of its skill, and whether that is sure."""
         scores = np.array([row[self.metric] for row in self.standings])
-        rounded = np.array([steady(score) for score in scores])
+        rounded = np.array([without_noise(score) for score in scores])
         bounds = paired_skill_bounds(self.series, self.periods, self.memory, tail)
         bounds[np.abs(bounds) < ROUNDING] = 0
         with np.errstate(invalid="ignore"):
@@ -54,7 +54,7 @@ class Contest:
         # One impossible outcome proves an infinite expected cross-entropy.
         sure = (bounds[0] > 0) | (gaps == math.inf)
         if self.is_rough:
-            exact = np.array([steady(row["wis"]) for row in self.standings])
+            exact = np.array([without_noise(row["wis"]) for row in self.standings])
             sure &= (exact[:, None] < exact[None, :]) | (bounds[0] > _BEYOND_ROUGHNESS)
         return gaps, bounds, sure
 
@@ -110,9 +110,9 @@ def _other_leaders(standings: list[Record], metric: str) -> dict[str, str]:
     """The other scores by which some model is ahead of the leader."""
     others = {}
     for name in ("mae", "mrps", "cross_entropy"):
-        own = steady(standings[0][name])
-        if name != metric and (ahead := [row for row in standings if steady(row[name]) < own]):
-            others[name] = min((steady(row[name]), row["model"]) for row in ahead)[1]
+        own = without_noise(standings[0][name])
+        if name != metric and (ahead := [row for row in standings if without_noise(row[name]) < own]):
+            others[name] = min((without_noise(row[name]), row["model"]) for row in ahead)[1]
     return others
 
 

@@ -3,10 +3,10 @@
 import re
 
 from ...metrics.arguments import LEVEL_DECIMALS
-from ..mapping import Mapping
 from ..session import Session
-from ..tables import Table
 from .base import Layout, keys
+from .mapping import Mapping
+from .table import Table
 
 
 def _mappings(session: Session, table: Table) -> list[Mapping]:

@@ -3,13 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..mapping import Mapping
+from ...metrics.findings import Note
 from ..session import Session
-from ..specs import OUTCOMES
-from ..tables import FILE_MODEL, Table
-
-Note = dict[str, str | int | None]
-"""Something that readers of a report should know about a source: its kind, and counts."""
+from .columns import OUTCOMES
+from .mapping import Mapping
+from .table import FILE_MODEL, Table
 
 
 def _unchanged(session: Session, relation: str) -> tuple[str, list[Note]]:

@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 
 import pyarrow as pa
 
-from ..mapping import Mapping
+from ...metrics.findings import Note, NoteKind
 from ..session import Session
-from ..tables import Table
-from .base import Layout, Note, keys, used
+from .base import Layout, keys, used
+from .mapping import Mapping
+from .table import Table
 
 _PREFERENCE = ("quantile", "sample", "pmf", "mean", "median")
 
@@ -50,10 +51,10 @@ def _refine(session: Session, relation: str) -> tuple[str, list[Note]]:
             kept.append(kind)
         else:
             left_out[model, kind["problem"] or kind["output_type"]] += kind["n"]
-    notes: list[Note] = [{"kind": "left_out", "model": m, "what": what, "n": n} for (m, what), n in left_out.items()]
+    notes = [Note(kind=NoteKind.LEFT_OUT, model=m, what=what, n=n) for (m, what), n in left_out.items()]
     for model, taken in chosen.items():
         if len(offers[model]) > 1:
-            notes.append({"kind": "output_type", "model": model, "what": taken})
+            notes.append(Note(kind=NoteKind.OUTPUT_TYPE, model=model, what=taken))
     schema = pa.schema([(name, pa.string()) for name in ("model", "target", "output_type")])
     choice = session.register(pa.Table.from_pylist(kept, schema))
     forms = {kind["output_type"] for kind in kept}

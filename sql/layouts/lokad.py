@@ -1,9 +1,9 @@
 """Lokad's grids: buckets of demand with inclusive bounds."""
 
-from ..mapping import Mapping
 from ..session import Session
-from ..tables import Table
 from .base import Layout, keys
+from .mapping import Mapping
+from .table import Table
 
 
 def _mappings(session: Session, table: Table) -> list[Mapping]:

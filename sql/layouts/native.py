@@ -1,11 +1,11 @@
 """Our own column names, also beside the key columns of Nixtla or AutoGluon."""
 
 from ..errors import InputError
-from ..mapping import Mapping
 from ..session import Session
-from ..specs import FORECAST_NUMBERS, LISTS
-from ..tables import Table
 from .base import Layout, keys
+from .columns import FORECAST_NUMBERS, LISTS
+from .mapping import Mapping
+from .table import Table
 
 _CONVENTIONS = ("p", "prob", "r", "dispersion", "overdispersion", "alpha", "theta", "phi")
 _PAIRED_WITH_VALUE = ("quantile_level", "sample_id", "probability")

@@ -4,11 +4,11 @@ import re
 from collections import Counter, defaultdict
 
 from ...metrics.arguments import LEVEL_DECIMALS
-from ..mapping import Mapping
 from ..session import Session
-from ..tables import Table, plain
 from .base import Layout, keys, used
+from .mapping import Mapping
 from .native import VALUES
+from .table import Table, plain
 
 _SUFFIX = re.compile(r"(.+?)[-_ .](?:(lo|hi|q)[-_ .](\d+(?:[.,]\d+)?)|ql(\d*[.,]?\d+)|median)", re.IGNORECASE)
 _NOT_MODELS = ("h", "horizon", "step", "fold", "window")

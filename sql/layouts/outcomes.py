@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from ..mapping import Mapping
-from ..session import Session, blame
+from ..layouts.spec import SeriesSource
+from ..session import Session, as_input_errors
 from ..shapes import MAX_SLICE_VALUES
-from ..specs import SeriesSource
-from ..tables import Table
 from .base import used
+from .mapping import Mapping
+from .table import Table
 from .wide import unpivot
 
 _SERIES = ("unique_id", "item_id")
@@ -38,7 +38,7 @@ def _from_sheet(session: Session, table: Table, value: str, known_ids: list[list
 def _as_pivot(session: Session, sheet: Mapping) -> Mapping:
     """A pivot table shows an absent row as an empty cell. A sheet that writes its zeros means unknown by one."""
     table = sheet.table
-    with blame(table.label):
+    with as_input_errors(table.label):
         (cells,) = session.rows("layouts/blank_cells", relation=table.relation)
         if cells["blanks"] > cells["zeros"] + _STRAY_BLANKS:
             table = replace(table, relation=session.define("layouts/filled_cells", relation=table.relation))
@@ -62,7 +62,7 @@ def actuals(session: Session, table: Table, known_ids: list[list[str]], target: 
     hub = {name: table.find(name) for name in ("target", "output_type", "as_of")}
     hub = {name: column if column not in used(columns) else None for name, column in hub.items()}
     if (hub["target"] and target) or hub["output_type"] or hub["as_of"]:
-        with blame(table.label):
+        with as_input_errors(table.label):
             relation = session.define(
                 "layouts/hub_actuals",
                 relation=table.relation,
@@ -83,7 +83,7 @@ def stock(session: Session, table: Table, known_ids: list[list[str]]) -> Mapping
     sheet = _from_sheet(session, table, "stock", known_ids)
     if sheet is None:
         raise table.lacks("stock", "`stock` or `in_stock`")
-    with blame(table.label):
+    with as_input_errors(table.label):
         (cells,) = session.rows("layouts/only_flags", relation=sheet.table.relation)
     if cells["flags"]:
         sheet.columns["in_stock"] = sheet.columns.pop("stock")
@@ -94,7 +94,7 @@ def series(session: Session, table: Table, spec: SeriesSource, known_ids: list[l
     weight = [table.require(spec.weight, "series.weight")] if spec.weight else table.pick("weight")
     columns = {"series_id": series_columns(table, known_ids), "weight": weight}
     if spec.attributes is None:
-        with blame(table.label):
+        with as_input_errors(table.label):
             (values,) = session.rows("layouts/distinct_counts", relation=table.relation, columns=table.types)
         # A column of names or barcodes is no breakdown.
         names = [name for name in table.others(used(columns)) if values[name] <= MAX_SLICE_VALUES]

@@ -1,9 +1,9 @@
 """The scoringutils format: `observed` and `predicted`, and every other column identifies the forecast."""
 
-from ..mapping import Mapping
 from ..session import Session
-from ..tables import Table
 from .base import Layout, keys, used
+from .mapping import Mapping
+from .table import Table
 
 
 def _mappings(session: Session, table: Table) -> list[Mapping]:

@@ -3,12 +3,12 @@
 import re
 from dataclasses import replace
 
-from ..date_spellings import is_period
 from ..errors import InputError, listed
-from ..mapping import Mapping
-from ..session import Session, blame
-from ..tables import FILE_MODEL, Table
+from ..parsing.dates import is_period
+from ..session import Session, as_input_errors
 from .base import Layout, keys, used
+from .mapping import Mapping
+from .table import FILE_MODEL, Table
 
 _STEP = re.compile(r"F(\d+)", re.IGNORECASE)
 _TOTALS = ["total", "totals", "grand total", "subtotal", "sum"]
@@ -41,7 +41,7 @@ def unpivot(session: Session, table: Table, value: str) -> Mapping | None:
             f"Set `origin` in [{table.section}] to the last period before F1, such as 1913 for d_1913."
         )
     kept = [name for name in table.types if name not in periods or name == FILE_MODEL]
-    with blame(table.label):
+    with as_input_errors(table.label):
         relation = session.define(
             "layouts/unpivot",
             relation=table.relation,

@@ -1,0 +1,1 @@
+"""The engine that the score step runs."""

@@ -1,0 +1,1 @@
+"""The Prefect server, the report server and the schedule."""

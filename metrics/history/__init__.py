@@ -1,0 +1,1 @@
+"""What earlier sales say: rates, the baseline and the best attainable scores."""

@@ -1,0 +1,182 @@
+"""Charts as geometry for the templates. Text is placed in percent, so it stays legible at any width."""
+
+import datetime
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...metrics import best_attainable
+from ...metrics.catalog import METRICS
+from ..text.figures import Record, number
+from .axes import Axis, labelled_axis, linear_axis, log_axis, percent_tick, plain_tick
+
+Points = Sequence[tuple[float, float]]
+_CANVAS = 1000
+_DOTS_UP_TO = 30
+_MIN_ROWS_IN_BIN = 20
+_GAP_STEPS = 4
+COLOURS = 7
+
+
+@dataclass(frozen=True)
+class Mark:
+    classes: str
+    path: str
+    name: str = ""
+
+
+@dataclass
+class Chart:
+    title: str
+    x: Axis
+    y: Axis
+    x_title: str = ""
+    marks: list[Mark] = field(default_factory=list)
+    hidden: dict[str, str] = field(default_factory=dict)
+    """Each model whose line lies exactly under another's."""
+
+    def _runs(self, points: Points) -> list[list[str]]:
+        """Coordinates, in runs that break at each value that cannot be drawn."""
+        runs: list[list[str]] = [[]]
+        for x, y in points:
+            left, up = self.x.place(x), self.y.place(y)
+            if math.isnan(left + up):
+                runs.append([])
+            else:
+                runs[-1].append(f"{_CANVAS * left:.0f} {_CANVAS * (1 - up):.0f}")
+        return [run for run in runs if run]
+
+    def line(self, points: Points, classes: str, name: str = "") -> None:
+        runs = self._runs(points)
+        self.marks.append(Mark(f"line {classes}", "".join("M" + " ".join(run) for run in runs), name))
+
+    def dots(self, points: Points, classes: str, name: str = "") -> None:
+        path = "".join(f"M{point}h.01" for run in self._runs(points) for point in run)
+        self.marks.append(Mark(f"dots {classes}", path, name))
+
+    def area(self, points: Points, classes: str) -> None:
+        self.marks += [Mark(f"area {classes}", "M" + " ".join(run) + "z") for run in self._runs(points)]
+
+    def models(self, lines: dict[str, list[tuple[float, float]]], colours: dict[str, str]) -> None:
+        """The first model is drawn on top."""
+        for model, points in reversed(lines.items()):
+            self.line(points, colours[model], model)
+            gaps = any(not math.isfinite(y) for _, y in points)
+            if colours[model] != "rest" and (gaps or len(points) <= _DOTS_UP_TO):
+                self.dots(points, colours[model], model)
+        on_top: dict[str, str] = {}
+        for model, points in lines.items():
+            if (top := on_top.setdefault(str(self._runs(points)), model)) != model and colours[model] != "rest":
+                self.hidden[model] = top
+
+
+def colour_classes(ranking: list[str]) -> dict[str, str]:
+    """The best models each get a colour, by name so that it lasts from report to report. The rest are grey."""
+    coloured = sorted(ranking[:COLOURS])
+    return {model: f"m{coloured.index(model)}" if model in coloured else "rest" for model in ranking}
+
+
+def position(date: str | int) -> float:
+    """A date as days, or an integer period as it is."""
+    if isinstance(date, int):
+        return float(date)
+    return (datetime.datetime.fromisoformat(date) - datetime.datetime(1970, 1, 1)) / datetime.timedelta(days=1)
+
+
+def date_axis(dates: Sequence[str | int], most: int) -> Axis:
+    labels = {position(date): date for date in dates}
+    span = max(labels) - min(labels)
+
+    def short(date: str | int) -> str:
+        if isinstance(date, int):
+            return str(date)
+        moment = datetime.datetime.fromisoformat(date)
+        if span > 300:
+            return f"{moment:%b %Y}"
+        return f"{moment.day} {moment:%b}" + (f" {moment:%H}h" if "T" in date and span < 7 else "")
+
+    return labelled_axis({place: short(date) for place, date in labels.items()}, most)
+
+
+def _lines(
+    rows: list[Record], order: Sequence[str], x: Callable[[Record], float], metric: str
+) -> dict[str, list[tuple[float, float]]]:
+    lines: dict[str, list[tuple[float, float]]] = {model: [] for model in order}
+    for row in rows:
+        lines[row["model"]].append((x(row), number(row[metric])))
+    return {model: points for model, points in lines.items() if any(math.isfinite(y) for _, y in points)}
+
+
+def trend_chart(title: str, rows: list[Record], along: str, metric: str, colours: dict[str, str]) -> Chart | None:
+    """A metric along `horizon` or `date`. None where nothing can be drawn."""
+    lines = _lines(rows, list(colours), lambda row: position(row[along]), metric)
+    if not lines:
+        return None
+    values = [y for points in lines.values() for _, y in points]
+    unit = METRICS[metric].unit
+    y = linear_axis(values + [0.0] * (unit == "signed_share"), plain_tick if unit == "amount" else percent_tick)
+    steps = [row[along] for row in rows]
+    chart = Chart(title, date_axis(steps, 7 if along == "horizon" else 3), y)
+    if unit == "signed_share":
+        chart.line([(chart.x.low, 0), (chart.x.high, 0)], "zero")
+    chart.models({model: _broken_at_gaps(points) for model, points in lines.items()}, colours)
+    return chart
+
+
+def _broken_at_gaps(points: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    """A line across missing dates would show scores that do not exist."""
+    steps = np.diff([x for x, _ in points])
+    for index in np.flatnonzero(steps > _GAP_STEPS * np.median(steps))[::-1] if steps.size else ():
+        points = [*points[: index + 1], (points[index][0], math.nan), *points[index + 1 :]]
+    return points
+
+
+def rate_chart(rows: list[Record], metric: str, colours: dict[str, str]) -> Chart | None:
+    """A metric against sales rate, with the best attainable curve behind."""
+    enough = min(_MIN_ROWS_IN_BIN, max((row["n"] for row in rows), default=0) / 20)
+    rows = [row for row in rows if row["n"] >= enough]
+    lines = _lines(rows, list(colours), lambda row: row["rate"], metric)
+    if not lines:
+        return None
+    x = log_axis([row["rate"] for row in rows])
+    rates = np.geomspace(x.low, x.high, 160)
+    best = getattr(best_attainable(rates), metric).tolist()
+    values = [y for points in lines.values() for _, y in points] + best
+    y = log_axis(values, plain_tick if metric == "cross_entropy" else percent_tick)
+    chart = Chart(METRICS[metric].label, x, y, "Sales rate, units per period")
+    curve = list(zip(rates.tolist(), best, strict=True))
+    chart.area([(x.low, y.low), *curve, (x.high, y.low)], "best")
+    chart.line(curve, "best", "Best attainable, if demand were Poisson")
+    chart.models(lines, colours)
+    return chart
+
+
+def pit_chart(model: str, shares: list[float], tallest: float, colour: str) -> Chart:
+    """Heights are relative to a flat histogram. `tallest` puts a row of them on one scale."""
+    bins = len(shares)
+    y = linear_axis([0, max(tallest * bins, 1.5)], lambda value: f"{value:g}×", steps=3)
+    chart = Chart(model, Axis(0, bins, [(0, "sold less"), (bins, "sold more")]), y)
+    corners = [(0.06, 0), (0.06, 1), (0.94, 1), (0.94, 0)]
+    bars = [(index + side, up * share * bins) for index, share in enumerate(shares) for side, up in corners]
+    chart.area(bars, colour)
+    chart.line([(0, 1), (bins, 1)], "zero")
+    return chart
+
+
+def trace_chart(title: str, trace: list[Record], colour: str) -> Chart | None:
+    """One series' forecast band and median, against its sales."""
+    if len(trace) < 2:
+        return None
+    columns = {
+        name: [(position(point["date"]), number(point[name])) for point in trace]
+        for name in ("actual", "median", "low", "high")
+    }
+    values = [y for points in columns.values() for _, y in points]
+    chart = Chart(title, date_axis([point["date"] for point in trace], 2), linear_axis([0, *values], steps=3))
+    chart.area([point for point in columns["high"] + columns["low"][::-1] if math.isfinite(point[1])], f"band {colour}")
+    chart.line(columns["median"], f"median {colour}")
+    chart.dots(columns["actual"], "sales")
+    chart.dots([point for point, row in zip(columns["actual"], trace, strict=True) if row["marked"]], "marked")
+    return chart

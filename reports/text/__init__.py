@@ -1,0 +1,1 @@
+"""Numbers and sentences, shared by the page, the terminal and Prefect."""

@@ -1,0 +1,1 @@
+"""Periods, and which of them have actuals."""

@@ -1,0 +1,55 @@
+"""What users say about how to read a table."""
+
+import datetime
+from typing import Literal
+
+from pydantic import field_validator
+
+from ..calendar.spec import DateOrder, parse_moment
+from ..sources.spec import Location
+from .columns import KEYS, MAPPABLE
+
+
+class TableSpec(Location):
+    columns: dict[str, str | list[str]] = {}
+    date_order: DateOrder | None = None
+    decimal: Literal[".", ","] | None = None
+
+    def theirs(self, *ours: str) -> list[str]:
+        """The user's columns that `columns` gives for these of ours."""
+        given = (self.columns.get(name, []) for name in ours)
+        return [name for names in given for name in ([names] if isinstance(names, str) else names)]
+
+    @field_validator("columns")
+    @classmethod
+    def _known_columns(cls, columns: dict[str, str | list[str]]) -> dict[str, str | list[str]]:
+        for ours, theirs in columns.items():
+            if ours not in MAPPABLE:
+                raise ValueError(f"{ours!r} is not one of ours. Write ours = theirs, with {', '.join(MAPPABLE)}")
+            if isinstance(theirs, list) and (not theirs or (len(theirs) > 1 and ours not in KEYS[:2])):
+                raise ValueError(f"{ours} takes one column; only series_id and model may span several")
+        return columns
+
+
+class ForecastSource(TableSpec):
+    origin: int | datetime.date | datetime.datetime | None = None
+
+    @field_validator("origin", mode="before")
+    @classmethod
+    def _written_as_text(cls, origin: object) -> object:
+        return parse_moment(origin) if isinstance(origin, str) else origin
+
+
+class ActualsSource(TableSpec):
+    missing: Literal["zero", "skip"] | None = None
+    transactions: bool = False
+    stock_at: Literal["open", "close"] = "open"
+
+    @property
+    def absent_rows(self) -> Literal["zero", "skip"] | None:
+        return self.missing or ("zero" if self.transactions else None)
+
+
+class SeriesSource(TableSpec):
+    attributes: list[str] | None = None
+    weight: str | None = None

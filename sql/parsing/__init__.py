@@ -1,0 +1,1 @@
+"""How a table writes its dates, numbers and ids."""

@@ -1,0 +1,1 @@
+"""All of a user's inputs, in our names and types."""

@@ -1,0 +1,103 @@
+"""Writes the files of one batch of parts. Nothing counts until the manifest names it."""
+
+import secrets
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..durable import flush
+from ..rules import Rules
+from ..store.store import StoredPart, part_files, sums_file
+from ..survey.parts import Part
+from .tally import STORED_SUMS
+
+_RARELY_REPEATED = {"mean", "rps", "cross_entropy", "wis"}
+
+
+class PartWriter:
+    def __init__(self, folder: Path, rules: Rules, parts: list[Part]) -> None:
+        self._folder, self._rules, self._parts = folder, rules, parts
+        self._stem = secrets.token_hex(8)
+        self._written: list[Path] = []
+        self._scores: dict[int, list[str]] = defaultdict(list)
+        self._forecasts: dict[int, int] = defaultdict(int)
+        self._open: dict[int, pq.ParquetWriter] = {}
+        self._newest: dict[int, int] = {}
+        self._sums: list[dict[str, pa.Table]] = []
+
+    def __enter__(self) -> Self:
+        for name in ("scores", "sums"):
+            (self._folder / name).mkdir(exist_ok=True)
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: object, trace: TracebackType | None) -> None:
+        # After a failure, perhaps for lack of room, give the room back.
+        for writer in self._open.values():
+            with suppress(OSError):
+                writer.close()
+        for path in self._written if kind else ():
+            path.unlink(missing_ok=True)
+
+    def _new_file(self, file: str) -> Path:
+        self._written.append(self._folder / file)
+        return self._written[-1]
+
+    def add_scores(self, part: Part, rows: pa.Table, last: bool) -> None:
+        if len(rows):
+            if part.key not in self._open:
+                self._open[part.key] = self._start_scores(part, rows.schema)
+            self._open[part.key].write_table(rows)
+            self._forecasts[part.key] += len(rows)
+            newest = rows["period"][-1].as_py()
+            self._newest[part.key] = max(newest, self._newest.get(part.key, newest))
+        if last and part.key in self._open:
+            self._open.pop(part.key).close()
+
+    def _start_scores(self, part: Part, schema: pa.Schema) -> pq.ParquetWriter:
+        calendar = self._rules.calendar
+        date = str(calendar.name(part.key * calendar.part_length) or 0).partition("T")[0]
+        self._scores[part.key].append(f"scores/{date}_{self._stem}.parquet")
+        repeated = [name for name in schema.names if name not in _RARELY_REPEATED]
+        return pq.ParquetWriter(
+            self._new_file(self._scores[part.key][-1]),
+            schema,
+            use_dictionary=repeated,
+            compression={name: "snappy" if name in repeated else "none" for name in schema.names},
+            write_statistics=["date", "period"],
+            store_schema=False,
+        )
+
+    def add_sums(self, sums: dict[str, pa.Table]) -> None:
+        self._sums.append(sums)
+
+    def finish(self) -> list[StoredPart]:
+        keys = np.array([part.key for part in self._parts])
+        ids = np.array([secrets.randbits(53) for _ in self._parts])
+        for name in STORED_SUMS:
+            table = pa.concat_tables(sums[name] for sums in self._sums)
+            owner = np.searchsorted(keys, table["period"].to_numpy() // self._rules.calendar.part_length)
+            path = self._new_file(sums_file(self._stem, name))
+            pq.write_table(table.append_column("part", [ids[owner]]), path, compression="zstd", store_schema=False)
+        for path in (*self._written, self._folder / "scores", self._folder / "sums"):
+            flush(path)
+        rules = self._rules.digest
+        return [
+            StoredPart(
+                part.key,
+                part.fingerprint,
+                rules,
+                part_id,
+                self._scores[part.key],
+                self._stem,
+                [(self._folder / file).stat().st_size for file in part_files(self._scores[part.key], self._stem)],
+                self._forecasts[part.key],
+                self._newest.get(part.key),
+            )
+            for part, part_id in zip(self._parts, ids.tolist(), strict=True)
+        ]

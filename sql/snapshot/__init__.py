@@ -1,0 +1,1 @@
+"""A private copy of the rows to score."""

@@ -1,0 +1,122 @@
+"""A private copy of the rows to score, as integers and in chunks, so that sources are held only briefly."""
+
+import pickle
+from dataclasses import dataclass
+from enum import IntFlag
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ...metrics.history.look_back import History
+from ...metrics.kernels.compiled import Floats, Ints
+from ..calendar.slots import Slots
+from ..calendar.timeline import Timeline
+from ..rules import Rules
+from ..survey.parts import Part
+
+
+class State(IntFlag):
+    """The `state` column of snapshot/history.sql."""
+
+    LACKS_ROWS = 1
+    NOTHING_TO_SELL = 2
+    SOLD_OUT = 4
+    OVERSOLD = 8
+    REPEATED = 16
+    CONFLICT = 32
+
+
+@dataclass(frozen=True)
+class KeyCodec:
+    """Packs slot, series and model into one integer that sorts in that order."""
+
+    series_bits: int
+    model_bits: int
+
+    def pack(self, slot: Ints, model: Ints) -> Ints:
+        return slot << (self.series_bits + self.model_bits) | model
+
+    def slot(self, key: Ints) -> Ints:
+        return key >> (self.series_bits + self.model_bits)
+
+    def series(self, key: Ints) -> Ints:
+        return (key >> self.model_bits) & ((1 << self.series_bits) - 1)
+
+    def model(self, key: Ints) -> Ints:
+        return key & ((1 << self.model_bits) - 1)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Whole parts that are scored and stored together. Its chunks each hold a range of the series."""
+
+    parts: list[Part]
+    chunks: range
+
+    @property
+    def slots(self) -> Ints:
+        return np.concatenate([np.arange(part.slots.start, part.slots.stop) for part in self.parts])
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    folder: Path
+    rules: Rules
+    label: str
+    unused_columns: list[str]
+    models: list[str]
+    level_sets: list[tuple[float, ...]]
+    slots: Slots
+    timeline: Timeline
+    codec: KeyCodec
+    batches: list[Batch]
+    pieces: list[list[int]]
+    """For each chunk, its record batches in forecasts.arrow."""
+    history_types: dict[str, np.dtype[Any]]
+    history_labels: dict[str, list[str]]
+    """For each slice column of the actuals, the texts that its codes stand for."""
+    sales: Floats
+    """For each period of the timeline, all that was sold."""
+
+    def save(self) -> None:
+        (self.folder / "snapshot.pickle").write_bytes(pickle.dumps(self))
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        snapshot: Self = pickle.loads((folder / "snapshot.pickle").read_bytes())
+        return snapshot
+
+    def rows(self, chunk: int) -> pa.Table:
+        with pa.memory_map(str(self.folder / "forecasts.arrow")) as file:
+            reader = pa.ipc.open_file(file)
+            return pa.Table.from_batches(map(reader.get_batch, self.pieces[chunk]), reader.schema)
+
+    @cached_property
+    def series(self) -> pa.Table:
+        """series_id, with any weight and attributes, by code."""
+        with pa.memory_map(str(self.folder / "series.arrow")) as file:
+            return pa.ipc.open_file(file).read_all()
+
+    def outcome(self, column: str) -> NDArray[Any]:
+        """A column of the history, mapped from disk."""
+        path = history_file(self.folder, list(self.history_types).index(column))
+        kind = self.history_types[column]
+        return np.asarray(np.memmap(path, kind, "r")) if path.stat().st_size else np.zeros(0, kind)
+
+    def history(self) -> History:
+        return History(
+            np.load(self.folder / "offsets.npy"),
+            self.outcome("period"),
+            self.outcome("value"),
+            self.timeline.first,
+            self.timeline.known,
+            self.rules.missing == "zero",
+        )
+
+
+def history_file(folder: Path, column: int) -> Path:
+    return folder / f"history-{column}.bin"

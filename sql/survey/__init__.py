@@ -1,0 +1,1 @@
+"""What the inputs hold, found in one pass."""
