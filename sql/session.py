@@ -2,7 +2,10 @@
 
 import functools
 import itertools
+import os
 import re
+import sys
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -69,6 +72,18 @@ def as_input_errors(label: str) -> Iterator[None]:
         raise InputError(f"{label} cannot be read: {reason(error)}") from None
 
 
+@contextmanager
+def _traced(step: str, text: str) -> Iterator[None]:
+    """With SCORECAST_DEBUG set, print a step and its time. Values are bound, so they are not in the text."""
+    started = time.perf_counter()
+    try:
+        yield
+    finally:
+        if os.environ.get("SCORECAST_DEBUG"):
+            lines = "\n".join(line for line in without_logins(text).splitlines() if line.strip())
+            print(f"-- {step}: {time.perf_counter() - started:.3f} s\n{lines}\n", file=sys.stderr)
+
+
 class Session:
     """Runs a query by its file's name. `{{ name }}` is an identifier, `{{ value|bound }}` a bound value."""
 
@@ -119,25 +134,32 @@ class Session:
                 self.connection.interrupt()
                 wait([future], timeout=0.05)
 
+    def _execute(self, step: str, text: str) -> None:
+        with _traced(step, text):
+            self._await(lambda: self.connection.execute(text))
+
     def run(self, query: str, /, **parts: object) -> None:
-        text = self.render(query, **parts)
-        self._await(lambda: self.connection.execute(text))
+        self._execute(query, self.render(query, **parts))
 
     def define(self, query: str, /, *, stored: bool = False, **parts: object) -> str:
         """Name a query as a view, or as a table if `stored`."""
         name = self.new_name(query.rpartition("/")[2])
-        self.run("define", name=name, stored=stored, body=self.render(query, **parts))
+        self._execute(query, self.render("define", name=name, stored=stored, body=self.render(query, **parts)))
         return name
 
     def table(self, query: str, /, **parts: object) -> pa.Table:
-        return self._await(self.connection.sql(self.render(query, **parts)).to_arrow_table)
+        text = self.render(query, **parts)
+        with _traced(query, text):
+            return self._await(self.connection.sql(text).to_arrow_table)
 
     def rows(self, query: str, /, **parts: object) -> list[Row]:
         rows: list[Row] = self.table(query, **parts).to_pylist()
         return rows
 
     def stream(self, query: str, batch_rows: int, /, **parts: object) -> pa.RecordBatchReader:
-        return self.connection.sql(self.render(query, **parts)).to_arrow_reader(batch_rows)
+        text = self.render(query, **parts)
+        with _traced(f"{query}, until its first rows", text):
+            return self.connection.sql(text).to_arrow_reader(batch_rows)
 
     def types(self, relation: str) -> dict[str, str]:
         """Each column's type, by name."""

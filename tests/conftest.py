@@ -33,6 +33,14 @@ def data():
 
 
 @pytest.fixture(scope="session")
+def cases(data):
+    folder = data.parent / "cases"
+    if not folder.is_dir():
+        _absent("the folder `cases` is not beside the public data sets")
+    return folder
+
+
+@pytest.fixture(scope="session")
 def chromium():
     path = os.environ.get("SCORECAST_BROWSER") or shutil.which("chromium") or shutil.which("chromium-browser")
     if not path:
