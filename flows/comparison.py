@@ -14,19 +14,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..sql.errors import NothingToScore
-from ..sql.reading.inputs import read
 from ..sql.scores.spool import Spool
 from ..sql.scores.tally import SCHEMAS, Tally
 from ..sql.session import Session
 from ..sql.snapshot.snapshot import Batch, Snapshot
 from ..sql.snapshot.staging import take_snapshot
-from ..sql.survey.survey import Survey, take_survey
+from ..sql.survey.survey import Survey
 from .progress import announce
 from .result import Result
 from .scoring.engine import score_rows
 from .scoring.reduction import Reduction
 from .scoring.workers import scoring_pool, start_kernels
 from .settings import Settings, home_of, read_values, settings_from
+from .steps.read import survey_sources
 from .summary import summarise
 
 _SHARED_BY_SOURCES = ("date_order", "decimal", "encoding")
@@ -71,7 +71,7 @@ def compare_with(settings: Settings, on_survey: Callable[[Survey], None] = lambd
         scratch = Path(folder)
         announce("Reading")
         with closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session:
-            survey = take_survey(session, read(session, settings), settings)
+            survey = survey_sources(session, settings)
             on_survey(survey)
             if survey.slots.reason.all():
                 raise NothingToScore(survey.why_nothing_is_due())

@@ -21,11 +21,13 @@ from prefect.utilities.annotations import quote
 from ..reports import leaderboard_markdown
 from ..sql.errors import InputError
 from ..sql.store.store import StoredPart
-from .pipeline import Outcome, Pipeline, Plan, Request, plan_scoring, score_batch
+from .pipeline import Outcome, Pipeline
 from .scoring.workers import CHUNKS_AT_ONCE
 from .serving.prefect_server import shared_connection
 from .settings import Settings, load_settings
+from .steps.plan import Plan, Request, plan_scoring
 from .steps.publish import Published
+from .steps.score import score_batch
 from .stored_reports import Every, StoredScores, Window, publish_from
 
 GATE_FAILED = "scorecast.gate.failed"

@@ -221,10 +221,10 @@ def test_the_recipe_for_a_team_s_own_server(tmp_path):
 _SMALL_BATCHES = """
 import sys
 from scorecast.cli.main import main
-from scorecast.flows import pipeline
+from scorecast.flows.steps import plan
 from scorecast.sql.snapshot import staging
 
-pipeline.DATES_IN_TASK, staging.CHUNK_WORK = 1, 50
+plan.DATES_IN_TASK, staging.CHUNK_WORK = 1, 50
 sys.exit(main())
 """
 _DATES = ["--from", "2024-01-21", "--to", "2024-02-19"]
@@ -275,11 +275,11 @@ def test_ctrl_c_ends_a_backfill_quietly(tmp_path, dask):
 _FLAKY_DISK = """
 import sys
 from scorecast.cli.main import main
-from scorecast.flows import pipeline
+from scorecast.flows.steps import plan
 from scorecast.sql.scores import part_writer
 from scorecast.sql.snapshot import staging
 
-pipeline.DATES_IN_TASK, staging.CHUNK_WORK = 1, 50
+plan.DATES_IN_TASK, staging.CHUNK_WORK = 1, 50
 flush, faults = part_writer.flush, {"2024-01-22": 1, "2024-01-25": 99}
 
 def flaky(path):

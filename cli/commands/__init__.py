@@ -1,0 +1,1 @@
+"""The commands. Each imports its libraries itself, so that `--help` is instant."""

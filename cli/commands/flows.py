@@ -1,0 +1,104 @@
+"""The commands that run a Prefect flow: `demo`, `run` and `backfill`."""
+
+import json
+import os
+import sys
+import webbrowser
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from .. import exits
+from ..options import SETTINGS, Config, Copy, Json
+
+if TYPE_CHECKING:
+    from ...flows.pipeline import Outcome
+
+
+def demo(*, out: Path = Path("scorecast-demo"), as_json: Json = False) -> int:
+    """Make a sample warehouse, run the flow on it, and show the report.
+
+    Args:
+        out: The folder for the warehouse, its settings and the report.
+    """
+    from ...flows.progress import announce
+    from .. import terminal
+    from ..demo import make_demo
+
+    with terminal.progress():
+        announce("Making a sample warehouse (the first start compiles the kernels)")
+        config = make_demo(out)
+    status = _run_flow("run_flow", config, out, as_json)
+    if not as_json and sys.stdout.isatty() and (sys.platform != "linux" or "DISPLAY" in os.environ):
+        webbrowser.open((out / "index.html").absolute().as_uri())
+    return status
+
+
+def run(*, as_of: str | None = None, config: Config = SETTINGS, out: Copy = None, as_json: Json = False) -> int:
+    """Score what is new or changed, and publish a report.
+
+    Args:
+        as_of: Score only the periods that were over by the end of this date.
+    """
+    return _run_flow("run_flow", config, out, as_json, as_of=as_of)
+
+
+def backfill(
+    *,
+    start: Annotated[str, Parameter(name="--from")],
+    end: Annotated[str, Parameter(name="--to")],
+    every: Literal["day", "week", "month"] | None = None,
+    dask: str | None = None,
+    config: Config = SETTINGS,
+    out: Copy = None,
+    as_json: Json = False,
+) -> int:
+    """Score a range of target dates, and publish its report.
+
+    Args:
+        start: The first target date.
+        end: The last target date.
+        every: Also publish the report as it stood at the end of each of these.
+        dask: Score on Dask: "local", or a scheduler's address.
+    """
+    return _run_flow("backfill_flow", config, out, as_json, start=start, end=end, every=every, dask=dask)
+
+
+def _call_flow(name: str, config: Path, **parameters: Any) -> "Outcome":
+    from ...flows.progress import announce
+    from ...flows.serving.prefect_server import connected
+    from ...flows.settings import load_settings
+    from ...flows.steps.plan import Request
+    from ...flows.stored_reports import Window, store_of
+    from .. import terminal
+
+    # Mistakes that need no data are reported before a server starts.
+    settings = load_settings(config)
+    store_of(settings).manifest()
+    Window.parse(parameters.get("start"), parameters.get("end"))
+    Request.of_run(parameters.get("as_of"))
+    # Prefect still records every log line; the terminal shows progress instead.
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    os.environ.setdefault("PREFECT_INTERNAL_LOGGING_LEVEL", "CRITICAL")
+    with terminal.progress():
+        announce("Starting Prefect")
+        with connected(settings.workspace):
+            from ...flows import orchestration
+
+            outcome: Outcome = getattr(orchestration, name)(str(config.absolute()), **parameters)
+    return outcome
+
+
+def _run_flow(name: str, config: Path, out: Path | None, as_json: bool, **parameters: Any) -> int:
+    from ...flows.summary import FORMAT
+    from .. import terminal
+    from ..finish import finish
+
+    outcome = _call_flow(name, config, **parameters)
+    terminal.say(outcome.message, aside=as_json)
+    if outcome.published:
+        return finish(outcome.published.result, outcome.published.page, out=out, as_json=as_json)
+    if as_json:
+        print(json.dumps({"format": FORMAT, "scores": [], "verdicts": [], "rows": []}))
+    return exits.DONE
