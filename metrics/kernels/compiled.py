@@ -8,6 +8,8 @@ import numba
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .disk_cache import disk_cache
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Codes = NDArray[np.int32]
@@ -20,7 +22,9 @@ _VALUES_WORTH_A_THREAD = 1 << 15
 
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk, and run without the GIL."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True)(function))
+    compiled = numba.njit(nogil=True, error_model="numpy", forceinline=True)(function)
+    compiled._cache = disk_cache(function)
+    return cast(Function, compiled)
 
 
 def over_rows(work: Callable[..., object], rows: int, *arguments: object, width: int = 1) -> None:
