@@ -4,7 +4,7 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -19,7 +19,15 @@ app = App(
     suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
-COMMANDS = (flows.demo, compare.compare, init.init, flows.run, flows.backfill, report.report, serve.serve)
+COMMANDS: tuple[Callable[..., int], ...] = (
+    flows.demo,
+    compare.compare,
+    init.init,
+    flows.run,
+    flows.backfill,
+    report.report,
+    serve.serve,
+)
 for place, command in enumerate(COMMANDS):
     app.command(command, sort_key=place)
 

@@ -3,31 +3,21 @@
 import os
 import tempfile
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from ..sql.errors import NothingToScore
-from ..sql.scores.spool import Spool
-from ..sql.scores.tally import SCHEMAS, Tally
 from ..sql.session import Session
-from ..sql.snapshot.snapshot import Batch, Snapshot
 from ..sql.snapshot.staging import take_snapshot
 from ..sql.survey.survey import Survey
 from .progress import announce
 from .result import Result
-from .scoring.engine import score_rows
-from .scoring.reduction import Reduction
-from .scoring.workers import scoring_pool, start_kernels
+from .scoring.unstored import score_snapshot
+from .scoring.workers import start_kernels
 from .settings import Settings, home_of, read_values, settings_from
 from .steps.read import survey_sources
-from .summary import summarise
+from .steps.summarise import Scope, summarise
 
 _SHARED_BY_SOURCES = ("date_order", "decimal", "encoding")
 
@@ -67,7 +57,7 @@ def compare(
 
 def compare_with(settings: Settings, on_survey: Callable[[Survey], None] = lambda survey: None) -> Result:
     start_kernels()
-    with tempfile.TemporaryDirectory(prefix="scorecast-", ignore_cleanup_errors=True) as folder, scoring_pool() as pool:
+    with tempfile.TemporaryDirectory(prefix="scorecast-", ignore_cleanup_errors=True) as folder:
         scratch = Path(folder)
         announce("Reading")
         with closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session:
@@ -77,54 +67,14 @@ def compare_with(settings: Settings, on_survey: Callable[[Survey], None] = lambd
                 raise NothingToScore(survey.why_nothing_is_due())
             snapshot = take_snapshot(session, survey, survey.parts, scratch, together=len(survey.parts))
 
-        spools = {name: Spool(scratch / name, schema) for name, schema in SCHEMAS.items()}
-        chunks = [(batch, chunk) for batch in snapshot.batches for chunk in batch.chunks]
-        announce("Scoring", 0, len(chunks))
-        for done, sums in enumerate(pool.map(lambda chunk: _sums(snapshot, *chunk), chunks), 1):
-            for name, table in sums.items():
-                spools[name].append(table)
-            announce("Scoring", done, len(chunks))
-
-        announce("Summarising")
         with closing(Session(scratch, settings.memory_limit)) as session:
+            reader = score_snapshot(session, snapshot)
+            announce("Summarising")
             window = settings.report.window
-            return summarise(
-                Tally.of_spools(session, spools, snapshot.series, *map(int, survey.slots.period[[0, -1]])),
-                survey.rules,
-                settings,
+            scope = Scope(
+                rules=survey.rules,
                 notes=survey.notes,
-                fingerprints=(part.fingerprint for part in survey.parts),
-                read_traces=partial(_traces, snapshot, pool),
+                fingerprints=[part.fingerprint for part in survey.parts],
                 window=window if isinstance(window, int) else survey.rules.calendar.window,
             )
-
-
-def _sums(snapshot: Snapshot, batch: Batch, chunk: int) -> dict[str, pa.Table]:
-    reduction = Reduction(snapshot, score_rows(snapshot, snapshot.rows(chunk), with_band=False))
-    return reduction.sums(batch, chunk == batch.chunks.start) | {"series": reduction.series()}
-
-
-def _traces(snapshot: Snapshot, pool: ThreadPoolExecutor, wanted: pa.Table) -> pa.Table:
-    """No score is kept, so the few that the page draws are worked out again."""
-    codec, periods = snapshot.codec, snapshot.slots.period
-    ids = snapshot.series["series_id"]
-    is_wanted = pc.is_in(ids, wanted["series_id"]).to_numpy()
-    codes = dict(zip(ids.filter(is_wanted).to_pylist(), np.flatnonzero(is_wanted).tolist(), strict=True))
-    spans = [
-        (codes[span["series_id"]], snapshot.models.index(span["model"]), span["first"], span["last"])
-        for span in wanted.to_pylist()
-    ]
-
-    def pick(chunk: int) -> pa.Table:
-        rows = snapshot.rows(chunk)
-        key = rows["key"].to_numpy()
-        near = np.flatnonzero(is_wanted[codec.series(key)])
-        own, model, period = codec.series(key[near]), codec.model(key[near]), periods[codec.slot(key[near])]
-        keep = np.zeros(key.size, np.bool_)
-        for span in spans:
-            keep[near[(own == span[0]) & (model == span[1]) & (period >= span[2]) & (period <= span[3])]] = True
-        return rows.filter(keep)
-
-    rows = pa.concat_tables(pool.map(pick, range(len(snapshot.pieces))))
-    scores = Reduction(snapshot, score_rows(snapshot, rows, with_band=True)).rows(periods[0], periods[-1])
-    return scores.select(["model", "series_id", "period", "horizon", "actual", "median", "low", "high"])
+            return summarise(reader, scope, settings)

@@ -4,28 +4,34 @@ import html
 import json
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from ..reports import render_report, scores_csv
-from ..reports.text.figures import number
+from ..reports.summary import Summary
 from ..sql.durable import replace_text
 from ..sql.errors import InputError
 
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    summary: dict[str, Any]
+    record: Summary
     traces: dict[str, Any]
     """The points of the page's small charts."""
     title: str
 
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """As summary.json has it."""
+        return self.record.as_dict()
+
     @property
     def passed(self) -> bool:
         """Whether no gate failed."""
-        return all(gate["status"] != "failed" for gate in self.summary["gates"])
+        return self.record.passed
 
     def to_json(self) -> str:
         return json.dumps(self.summary, ensure_ascii=False, allow_nan=False)
@@ -53,12 +59,12 @@ class Result:
 
     def to_arrow(self, table: str = "scores") -> pa.Table:
         """One of the summary's lists, with infinite scores as numbers."""
-        tables = [name for name, value in self.summary.items() if isinstance(value, list)]
+        tables = [name for name, value in self.record if isinstance(value, list)]
         if table not in tables:
             raise KeyError(f"There is no table {table!r}. There are: {', '.join(tables)}.")
-        rows = [_flat(row) for row in self.summary[table]]
+        rows = [_flat(row) for row in self.record.model_dump(include={table})[table]]
         names = dict.fromkeys(name for row in rows for name in row)
-        return pa.table({name: [row.get(name) for row in rows] for name in names})
+        return pa.table({name: pa.array([row.get(name) for row in rows], from_pandas=True) for name in names})
 
     def to_pandas(self, table: str = "scores") -> Any:
         return self.to_arrow(table).to_pandas()
@@ -69,9 +75,9 @@ class Result:
         return polars.from_arrow(self.to_arrow(table))
 
     def __repr__(self) -> str:
-        verdict = self.summary["verdicts"][0]
-        state = "decided" if verdict["decided"] else "not decided"
-        return f"<Result: {verdict['leader']!r} leads on {verdict['metric']}, {state}>"
+        verdict = self.record.verdicts[0]
+        state = "decided" if verdict.decided else "not decided"
+        return f"<Result: {verdict.leader!r} leads on {verdict.metric}, {state}>"
 
     def _repr_html_(self) -> str:
         return (
@@ -80,16 +86,9 @@ class Result:
         )
 
 
-_TEXTS = {"model", "against", "leader", "runner_up", "segment", "series_id", "slice", "not_worse_than"}
-
-
 def _flat(row: dict[str, Any]) -> dict[str, Any]:
     """Mappings become columns, as in `excluded.no_actual`."""
     flat: dict[str, Any] = {}
     for name, value in row.items():
-        if isinstance(value, dict):
-            flat |= {f"{name}.{key}": item for key, item in value.items()}
-        else:
-            is_text = name in _TEXTS or (name == "value" and "status" not in row)
-            flat[name] = number(value) if value in ("inf", "-inf") and not is_text else value
+        flat |= {f"{name}.{key}": item for key, item in value.items()} if isinstance(value, dict) else {name: value}
     return flat

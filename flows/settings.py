@@ -8,7 +8,6 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, PositiveInt, ValidationError, field_validator, model_validator
 
-from ..metrics.catalog import METRICS
 from ..metrics.findings import ALL
 from ..sql.calendar.spec import check_zone
 from ..sql.errors import InputError
@@ -28,18 +27,17 @@ class Gate(Section):
     not_worse_than: str | None = None
     not_worse_than_before: bool = False
 
+    @property
+    def is_bound(self) -> bool:
+        return self.min is not None or self.max is not None
+
     @model_validator(mode="after")
     def _one_test(self) -> Self:
-        bounded = self.min is not None or self.max is not None
-        if bounded + (self.not_worse_than is not None) + self.not_worse_than_before != 1:
+        if self.is_bound + (self.not_worse_than is not None) + self.not_worse_than_before != 1:
             raise ValueError("give one test: min and/or max, not_worse_than, or not_worse_than_before")
-        if bounded and self.metric not in METRICS:
-            raise ValueError(f"a bound needs a metric, one of {', '.join(METRICS)}")
         if self.min is not None and self.max is not None and self.min > self.max:
             raise ValueError("min is above max")
-        if bounded and METRICS[str(self.metric)].unit == "frequency" and max(self.min or 0, self.max or 0) > 1:
-            raise ValueError(f"{self.metric} runs from 0 to 1, so write 90% as 0.9")
-        if self.metric and not bounded:
+        if self.metric and not self.is_bound:
             raise ValueError("a comparison follows rank_by, and takes no metric")
         return self
 
@@ -72,11 +70,15 @@ class Settings(Inputs):
         return self.schedule.timezone or self.evaluation.timezone or "UTC"
 
     @model_validator(mode="after")
-    def _gates_name_segments(self) -> Self:
-        segments = [ALL, *self.evaluation.segments]
+    def _gates_name_what_exists(self) -> Self:
+        segments, catalog = [ALL, *self.evaluation.segments], self.evaluation.catalog
         for gate in self.gates:
             if gate.segment not in segments:
                 raise ValueError(f"a gate names the segment {gate.segment!r}, but there are {', '.join(segments)}")
+            if gate.is_bound and gate.metric not in catalog:
+                raise ValueError(f"a bound needs a metric, one of {', '.join(catalog)}")
+            if gate.metric and catalog[gate.metric].unit == "frequency" and max(gate.min or 0, gate.max or 0) > 1:
+                raise ValueError(f"{gate.metric} runs from 0 to 1, so write 90% as 0.9")
         return self
 
 

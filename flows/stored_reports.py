@@ -7,19 +7,19 @@ from pathlib import Path
 from typing import Literal, Self
 
 import numpy as np
-import pyarrow as pa
 
 from ..metrics.findings import ALL, Note
 from ..sql.calendar.periods import Calendar, Moment
 from ..sql.calendar.spec import parse_moment
 from ..sql.errors import InputError, NothingToScore
 from ..sql.rules import Rules
+from ..sql.scores.stored import open_stored
 from ..sql.session import Session
 from ..sql.store.store import Store, StoredPart
 from .result import Result
 from .settings import Settings
 from .steps.publish import Published, publish
-from .summary import summarise
+from .steps.summarise import Scope, summarise
 
 Every = Literal["day", "week", "month"]
 _ENDLESS = 1 << 40
@@ -114,23 +114,17 @@ def summarise_stored(
     looks_back = any(gate.not_worse_than_before for gate in settings.gates)
     behind = StoredScores(rules, [], [*stored.behind, *stored.parts])
     earlier = behind.between(last - 2 * length + 1, first - 1).parts if looks_back else []
-    parts = shown + [part for part in earlier if part.rules == rules.digest and store.is_whole(part)]
+    files = store.score_files(shown, [part for part in earlier if part.rules == rules.digest and store.is_whole(part)])
+    scope = Scope(
+        rules=rules,
+        notes=[note for note in stored.notes if _concerns(note, last + rules.calendar.week)],
+        fingerprints=[part.fingerprint for part in shown],
+        window=length,
+        models=models,
+    )
     with closing(Session(scratch, settings.memory_limit)) as session:
-        tally = store.tally(session, rules, parts, first, last)
-
-        def read_traces(wanted: pa.Table) -> pa.Table:
-            return session.table("tally/stored_traces", **tally.relations, wanted=session.register(wanted))
-
-        return summarise(
-            tally,
-            rules,
-            settings,
-            notes=[note for note in stored.notes if _concerns(note, last + rules.calendar.week)],
-            fingerprints=(part.fingerprint for part in shown),
-            read_traces=read_traces,
-            window=length,
-            models=models,
-        )
+        reader = open_stored(session, files, settings.evaluation, range(first, last + 1), scratch)
+        return summarise(reader, scope, settings)
 
 
 def publish_from(
@@ -138,7 +132,7 @@ def publish_from(
 ) -> Published:
     result = summarise_stored(settings, stored, window, scratch, models)
     newest = StoredScores(stored.rules, [], list(store_of(settings).manifest().parts.values())).newest
-    is_newest = newest is None or result.summary["window"]["to"] == stored.rules.calendar.name(newest)
+    is_newest = newest is None or result.record.window.last == stored.rules.calendar.name(newest)
     return publish(result, settings.workspace / "reports", not models and window.start is None, is_newest)
 
 

@@ -65,6 +65,7 @@ class NoteKind(StrEnum):
     """Each has its sentence in `reports.text.notes`."""
 
     LEFT_OUT = auto()
+    FILES_LEFT_OUT = auto()
     OUTPUT_TYPE = auto()
     UNUSED_SPREAD = auto()
     SPACED_DATES = auto()

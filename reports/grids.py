@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..metrics.catalog import INTERVALS, METRICS
+from ..metrics.catalog import METRICS
+from ..metrics.catalog.coverage import INTERVALS
 from .charts.geometry import COLOURS
 from .text.figures import UNDEFINED, Record, metric_text, number, score_text, share, units
 from .text.notes import EXCLUSIONS

@@ -1,18 +1,18 @@
 """The settings and findings that scores depend on. Scores under different rules are never mixed."""
 
 import hashlib
-import json
-from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal, Self
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
 
 from .calendar.periods import Calendar
 
-SCORING_VERSION = 1
-"""Raise it when a release changes any stored number, so that the next run scores everything again."""
 
+class Rules(BaseModel):
+    """A new field takes a default that says how dates were scored before it existed. They then still count."""
 
-@dataclass(frozen=True)
-class Rules:
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
     calendar: Calendar
     segments: dict[str, float]
     """The lowest rate of each, rising."""
@@ -32,12 +32,8 @@ class Rules:
     slices: list[str]
     weight: str | None
     timezone: str
-    scoring_version: int = SCORING_VERSION
 
     @property
     def digest(self) -> str:
-        return hashlib.blake2b(json.dumps(asdict(self)).encode(), digest_size=8).hexdigest()
-
-    @classmethod
-    def from_dict(cls, fields: dict[str, Any]) -> Self:
-        return replace(cls(**fields), calendar=Calendar(**fields["calendar"]))
+        given = self.model_dump_json(exclude_defaults=True)
+        return hashlib.blake2b(given.encode(), digest_size=8).hexdigest()

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
+from ..metrics.catalog import Catalog, built_in
 from ..metrics.findings import ALL
 from .calendar.spec import TimeSpec
 from .layouts.spec import ActualsSource, ForecastSource, SeriesSource, TableSpec
@@ -18,6 +19,10 @@ class Evaluation(TimeSpec):
     slices: list[str] = []
     service_level: float = Field(default=0.95, gt=0, lt=1)
     baseline: bool = True
+
+    @property
+    def catalog(self) -> Catalog:
+        return built_in()
 
     @field_validator("segments")
     @classmethod

@@ -91,7 +91,7 @@ def _call_flow(name: str, config: Path, **parameters: Any) -> "Outcome":
 
 
 def _run_flow(name: str, config: Path, out: Path | None, as_json: bool, **parameters: Any) -> int:
-    from ...flows.summary import FORMAT
+    from ...reports.summary import FORMAT
     from .. import terminal
     from ..finish import finish
 

@@ -1,5 +1,6 @@
 """Reduces scores to the additive tables that every report is made from."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,222 +9,174 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ...metrics import best_attainable
-from ...metrics.forms.forecast import CROSS_ENTROPY, MEAN, MEDIAN, RPS
+from ...metrics.catalog.metric import sums_of
+from ...metrics.catalog.sums import Adder
+from ...metrics.findings import SalesCount
 from ...metrics.history.rate_bins import rate_bin
 from ...metrics.kernels.compiled import Floats, Ints
-from ...metrics.kernels.sums import largest_in_cells, number_groups, pit_sums, score_sums
-from ...sql.scores.tally import BASELINE, RATE, SCHEMAS, SOLD_OUT, STORED, SURPRISES_KEPT
+from ...metrics.kernels.grouping import largest_in_cells, number_groups
+from ...sql.scores.tables import BASELINE, RATE, SOLD_OUT, SURPRISES_KEPT, SumTable, schema_of, sums_in
 from ...sql.snapshot.snapshot import Batch, Snapshot, State
-from .assembly import spans
-from .engine import Results, Scored
+from .cases import Labels
+from .engine import ScoredChunk
+from .rows import select_rows, texts
+from .runs import ranges
 
-Columns = dict[str, Any]
-
-
-def _table(name: str, pieces: list[Columns]) -> pa.Table:
-    """Columns that a piece lacks are NaN, which stays undefined in every later sum."""
-    schema, tables = SCHEMAS[name], []
-    for piece in pieces:
-        lacking = np.full(len(piece["model"]), np.nan)
-        tables.append(pa.table([piece.get(column, lacking) for column in schema.names], schema.names).cast(schema))
-    return pa.concat_tables(tables) if tables else schema.empty_table()
+Piece = dict[str, Any]
+"""Some rows of a table, by column."""
 
 
-def _texts(codes: NDArray[Any], texts: list[str]) -> pa.DictionaryArray:
-    return pa.DictionaryArray.from_arrays(codes.astype(np.int32), pa.array(texts, pa.string()), safe=False)
+@dataclass(frozen=True, kw_only=True)
+class _Cells:
+    """A cell for each model in each group of cases."""
 
-
-def _nullable(values: NDArray[Any]) -> pa.Array:
-    """NaN becomes null. Most columns have none, and then need no copy."""
-    return pa.array(values, from_pandas=bool(np.isnan(values.min(initial=0))))
+    of_forecast: Ints
+    case: Ints
+    """One for each cell, which stands for its group."""
+    model: pa.Array
 
 
 class Reduction:
-    def __init__(self, snapshot: Snapshot, scored: Scored) -> None:
-        self._snapshot, self._scored = snapshot, scored
+    def __init__(self, snapshot: Snapshot, chunk: ScoredChunk) -> None:
+        self._snapshot, self._chunk = snapshot, chunk
         self._segments = list(snapshot.rules.segments)
-        self._period = snapshot.slots.period[scored.cases.slot]
-        self._models_in_case = np.bincount(scored.results.case, minlength=self._period.size)
+        self._period = snapshot.slots.period[chunk.cases.slot]
+        self._models_in_case = np.bincount(chunk.forecasts.case, minlength=self._period.size)
         self._first_row = np.cumsum(self._models_in_case) - self._models_in_case
-        self._place_in_case = np.arange(scored.model.size) - self._first_row[scored.results.case]
-        self._weight: Floats | None = None
-        if snapshot.rules.weight:
-            self._weight = snapshot.series["weight"].to_numpy()[scored.cases.series]
+        self._place_in_case = np.arange(chunk.model.size) - self._first_row[chunk.forecasts.case]
+        self._adder = Adder(chunk.forecasts.columns | self._shared_by_models())
 
-    def sums(self, batch: Batch, first_chunk: bool) -> dict[str, pa.Table]:
-        return {
-            "totals": self._totals(),
-            "slices": self._slices(),
-            "counts": self._counts(batch, first_chunk),
-            "surprises": self._surprises(),
+    def sums(self, batch: Batch, *, opens_batch: bool) -> dict[SumTable, pa.Table]:
+        pieces = {
+            SumTable.TOTALS: self._totals(),
+            SumTable.SLICES: self._slices(),
+            SumTable.COUNTS: self._counts(batch) + (self._counts_of_dates(batch) if opens_batch else []),
+            SumTable.SURPRISES: self._surprises(),
         }
+        tables = {name: self._table(name, each) for name, each in pieces.items()}
+        tables[SumTable.COUNTS] = tables[SumTable.COUNTS].filter(pc.greater(tables[SumTable.COUNTS]["n"], 0))
+        return tables
 
-    def _cells(self, labels: Ints) -> tuple[Ints, Ints, Ints, Columns]:
-        """A cell for each model in each group of cases with the same label, segment and pattern.
+    def _table(self, name: SumTable, pieces: list[Piece]) -> pa.Table:
+        """Columns that a piece lacks are NaN, which stays undefined in every later sum."""
+        schema, tables = schema_of(name, self._snapshot.catalog), []
+        for piece in pieces:
+            lacking = np.full(len(piece["model"]), np.nan)
+            tables.append(pa.table([piece.get(column, lacking) for column in schema.names], schema.names).cast(schema))
+        return pa.concat_tables(tables) if tables else schema.empty_table()
 
-        Returns each case's group, each forecast's cell, a case for each cell, and the cells' keys.
-        """
-        scored = self._scored
-        group, firsts = number_groups(labels * len(self._segments) + scored.segment, scored.pattern)
+    def _shared_by_models(self) -> dict[str, Floats]:
+        cases, forecasts = self._chunk.cases, self._chunk.forecasts
+        best, finite = best_attainable(self._chunk.rate), cases.actual == np.floor(cases.actual)
+        finite[forecasts.case[forecasts.columns["cross_entropy"] == np.inf]] = False
+        of_cases: Piece = {
+            "rate": best.rate,
+            "best_mae": best.mae,
+            "best_mrps": best.mrps,
+            "best_cross_entropy": best.cross_entropy,
+            "finite_for_all": finite,
+        }
+        return {name: values[forecasts.case] for name, values in of_cases.items()}
+
+    def _groups(self, labels: Ints) -> tuple[Ints, Ints]:
+        """Each case's group, by label, segment and pattern, and the first case of each group."""
+        return number_groups(labels * len(self._segments) + self._chunk.segment, self._chunk.pattern)
+
+    def _cells(self, group: Ints, firsts: Ints) -> _Cells:
         sizes = self._models_in_case[firsts]
-        cell = (np.cumsum(sizes) - sizes)[group][scored.results.case] + self._place_in_case
-        case = np.repeat(firsts, sizes)
-        model = scored.model[spans(self._first_row[firsts], sizes)]
-        return group, cell, case, self._keys(case, _texts(model, self._snapshot.models))
+        return _Cells(
+            of_forecast=(np.cumsum(sizes) - sizes)[group][self._chunk.forecasts.case] + self._place_in_case,
+            case=np.repeat(firsts, sizes),
+            model=texts(self._chunk.model[ranges(self._first_row[firsts], sizes)], self._snapshot.models),
+        )
 
-    def _keys(self, case: Ints, model: pa.Array) -> Columns:
-        scored = self._scored
+    def _keys(self, cells: _Cells) -> Piece:
+        slots, slot = self._snapshot.slots, self._chunk.cases.slot[cells.case]
         return {
-            "period": self._period[case],
-            "segment": _texts(scored.segment[case], self._segments),
-            "pattern": scored.pattern[case],
-            "model": model,
+            "period": self._period[cells.case],
+            "horizon": pa.array(slots.horizon[slot], mask=~slots.has_origin[slot]),
+            "segment": texts(self._chunk.segment[cells.case], self._segments),
+            "pattern": self._chunk.pattern[cells.case],
+            "model": cells.model,
         }
 
-    @staticmethod
-    def _score_sums(results: Results, cell: Ints, cells: int, extra: tuple[str, ...] = ("wis",)) -> Columns:
-        added = {name: np.bincount(cell, results.extra[name], cells) for name in extra if name in results.extra}
-        return score_sums(cell, cells, results.actual, results.scores) | added
+    def _totals(self) -> list[Piece]:
+        catalog, baseline = self._snapshot.catalog, self._chunk.baseline
+        group, firsts = self._groups(self._chunk.cases.slot)
+        cells = self._cells(group, firsts)
+        of_models = self._adder.add_up(sums_in(SumTable.TOTALS, catalog), cells.of_forecast, cells.case.size)
 
-    def _totals(self) -> pa.Table:
-        scored, slots = self._scored, self._snapshot.slots
-        group, cell, case, keys = self._cells(scored.cases.slot)
-        best = best_attainable(scored.rate)
-        of_cases = {"rate": best.rate, "best_mae": best.mae, "best_mrps": best.mrps}
-        of_cases["best_cross_entropy"] = best.cross_entropy
-        shared = {name: np.bincount(group, values)[group[case]] for name, values in of_cases.items()}
-        cross_entropy = scored.results.scores[CROSS_ENTROPY]
-        whole = scored.cases.actual == np.floor(scored.cases.actual)
-        whole[scored.results.case[cross_entropy == np.inf]] = False
-        shared["finite_n"] = np.bincount(group, whole)[group[case]]
-        finite = np.where(whole[scored.results.case], cross_entropy, 0)
-        shared["finite_cross_entropy"] = np.bincount(cell, finite, case.size)
-        sides = [(scored.results, cell, case, keys | shared)]
+        cell, firsts = number_groups(group[baseline.case], self._chunk.pattern[baseline.case])
+        own = _Cells(of_forecast=cell, case=baseline.case[firsts], model=pa.repeat(BASELINE, firsts.size))
+        of_baseline = Adder(baseline.columns).add_up(sums_of(catalog.losses), cell, firsts.size)
+        return [self._keys(cells) | of_models, self._keys(own) | of_baseline]
 
-        fitted = scored.baseline.case
-        cell, firsts = number_groups(group[fitted], scored.pattern[fitted])
-        case = fitted[firsts]
-        sides.append((scored.baseline, cell, case, self._keys(case, pa.repeat(BASELINE, case.size))))
-        pieces = []
-        for results, cell, case, columns in sides:
-            slot = scored.cases.slot[case]
-            columns["horizon"] = pa.array(slots.horizon[slot], mask=~slots.has_origin[slot])
-            columns |= self._score_sums(results, cell, case.size, tuple(SCHEMAS["totals"].names))
-            pieces.append(columns | pit_sums(cell, case.size, results.scores) | self._money(results, cell, case.size))
-        return _table("totals", pieces)
-
-    def _money(self, results: Results, cell: Ints, cells: int) -> Columns:
-        if self._weight is None:
-            return {}
-        weight = self._weight[results.case]
-        known = np.fmax(weight, 0)
-        values = {"actual": results.actual, "mean": results.scores[MEAN], "rps": results.scores[RPS]}
-        sums = {f"weighted_{name}": np.bincount(cell, known * value, cells) for name, value in values.items()}
-        return sums | {"weighted_n": np.bincount(cell, weight >= 0, cells)}
-
-    def _slices(self) -> pa.Table:
-        scored = self._scored
-        bins = rate_bin(scored.rate)
-        dimensions = {RATE: (bins, [str(index) for index in range(bins.max(initial=0) + 1)]), **scored.slices}
+    def _slices(self) -> list[Piece]:
+        chunk, sums = self._chunk, sums_in(SumTable.SLICES, self._snapshot.catalog)
+        bins = rate_bin(chunk.rate)
+        dimensions = {RATE: Labels(bins, [str(index) for index in range(bins.max(initial=0) + 1)]), **chunk.slices}
         if self._snapshot.rules.stock == "in_stock":
-            sold_out = (scored.cases.state & State.SOLD_OUT > 0).astype(np.int64)
-            dimensions[SOLD_OUT] = sold_out, ["in stock", "sold out"]
+            dimensions[SOLD_OUT] = Labels(chunk.cases.are(State.SOLD_OUT).astype(np.int64), ["in stock", "sold out"])
         pieces = []
-        for dimension, (codes, texts) in dimensions.items():
-            _, cell, case, keys = self._cells(self._period * len(texts) + codes)
-            labels = {"dimension": pa.repeat(dimension, case.size), "value": _texts(codes[case], texts)}
-            pieces.append(keys | labels | self._score_sums(scored.results, cell, case.size))
-        return _table("slices", pieces)
+        for dimension, labels in dimensions.items():
+            cells = self._cells(*self._groups(self._period * len(labels.texts) + labels.codes))
+            count = cells.case.size
+            names = {"dimension": pa.repeat(dimension, count), "value": texts(labels.codes[cells.case], labels.texts)}
+            pieces.append(self._keys(cells) | names | self._adder.add_up(sums, cells.of_forecast, count))
+        return pieces
 
-    def series(self) -> pa.Table:
-        """Sums by series. The store needs none, because its rows serve."""
-        scored = self._scored
-        _, cell, case, keys = self._cells(scored.cases.series)
-        sums = self._score_sums(scored.results, cell, case.size)
-        return _table("series", [keys | sums | {"series": scored.cases.series[case]}])
-
-    def _counts(self, batch: Batch, first_chunk: bool) -> pa.Table:
-        snapshot, scored = self._snapshot, self._scored
-        slots, models = snapshot.slots, snapshot.models
-        first = batch.parts[0].slots.start
-        pieces: list[Columns] = []
-
-        def add(kind: str, period: Ints, n: NDArray[Any], model: pa.Array | None = None) -> None:
-            model = pa.repeat(BASELINE, n.size) if model is None else model
-            pieces.append({"period": period, "model": model, "kind": pa.repeat(kind, n.size), "n": n})
-
-        for kind, keys in scored.counted:
+    def _counts(self, batch: Batch) -> list[Piece]:
+        codec, slots, models = self._snapshot.codec, self._snapshot.slots, self._snapshot.models
+        first, cases = batch.parts[0].slots.start, self._chunk.cases
+        pieces = []
+        for kind, keys in self._chunk.counted:
             if keys.size:
-                n = np.bincount((snapshot.codec.slot(keys) - first) * len(models) + snapshot.codec.model(keys))
+                n = np.bincount((codec.slot(keys) - first) * len(models) + codec.model(keys))
                 slot, model = np.divmod(np.flatnonzero(n), len(models))
-                add(kind, slots.period[slot + first], n[n > 0], _texts(model, models))
+                pieces.append(_count(kind, slots.period[slot + first], n[n > 0]) | {"model": texts(model, models)})
         # Several origins may forecast one sale.
-        sold = np.flatnonzero(scored.cases.actual > 0)
+        sold = np.flatnonzero(cases.actual > 0)
         if np.unique(slots.period[batch.slots]).size < batch.slots.size:
-            sold = sold[number_groups(scored.cases.entry[sold], self._period[sold])[1]]
-        units = scored.cases.actual[sold]
-        for kind, amounts in {"sales_forecast": units, "single_sale": units == 1}.items():
-            by_slot = np.bincount(scored.cases.slot[sold] - first, amounts)
-            add(kind, slots.period[first : first + by_slot.size], by_slot)
-        if first_chunk:
-            periods = np.unique(slots.period[batch.slots[slots.reason[batch.slots] == 0]])
-            add("sales", periods, snapshot.sales[periods - snapshot.timeline.first])
-            firsts = slots.period[[part.slots.start for part in batch.parts]]
-            for kind in batch.parts[0].oddities:
-                add(kind, firsts, np.array([part.oddities[kind] for part in batch.parts]))
-        table = _table("counts", pieces)
-        return table.filter(pc.greater(table["n"], 0))
+            sold = sold[number_groups(cases.entry[sold], self._period[sold])[1]]
+        units = cases.actual[sold]
+        for kind, amounts in {SalesCount.SALES_FORECAST: units, SalesCount.SINGLE_SALE: units == 1}.items():
+            by_slot = np.bincount(cases.slot[sold] - first, amounts)
+            pieces.append(_count(kind, slots.period[first : first + by_slot.size], by_slot))
+        return pieces
 
-    def _surprises(self) -> pa.Table:
-        scored, models = self._scored, len(self._snapshot.models)
-        results = scored.results
-        slot = scored.cases.slot[results.case]
-        cell = (slot - slot[:1]) * models + scored.model
-        cross_entropy, rps = results.scores[CROSS_ENTROPY], results.scores[RPS]
+    def _counts_of_dates(self, batch: Batch) -> list[Piece]:
+        snapshot, slots = self._snapshot, self._snapshot.slots
+        periods = np.unique(slots.period[batch.slots[slots.reason[batch.slots] == 0]])
+        firsts = slots.period[[part.slots.start for part in batch.parts]]
+        return [
+            _count(SalesCount.SALES, periods, snapshot.history_files.sales[periods - snapshot.timeline.first]),
+            *(
+                _count(kind, firsts, np.array([part.oddities[kind] for part in batch.parts]))
+                for kind in batch.parts[0].oddities
+            ),
+        ]
+
+    def _surprises(self) -> list[Piece]:
+        snapshot, chunk, models = self._snapshot, self._chunk, len(self._snapshot.models)
+        slot, columns = chunk.cases.slot[chunk.forecasts.case], chunk.forecasts.columns
+        cell = (slot - slot[:1]) * models + chunk.model
+        cross_entropy, rps = columns["cross_entropy"], columns["rps"]
         kinds = {
             "impossible": (rps, cross_entropy == np.inf),
             "unlikely": (cross_entropy, cross_entropy < np.inf),
             "missed": (rps, np.isnan(cross_entropy)),
         }
-        pieces = []
+        names, pieces = schema_of(SumTable.SURPRISES, snapshot.catalog).names, []
         for kind, (size, among) in kinds.items():
             if among.any():
                 rows = largest_in_cells(cell, int(cell[-1]) + models, size, among, SURPRISES_KEPT)
-                pieces.append(self._columns(rows) | {"kind": pa.repeat(kind, rows.size), "size": size[rows]})
-        return _table("surprises", pieces)
+                keys = select_rows(snapshot, chunk, rows, [name for name in names if name not in columns])
+                piece = dict(zip(keys.column_names, keys.columns, strict=True))
+                piece["series_id"] = piece["series_id"].dictionary_decode()
+                piece |= {name: columns[name][rows] for name in names if name in columns}
+                pieces.append(piece | {"kind": pa.repeat(kind, rows.size), "size": size[rows]})
+        return pieces
 
-    def _columns(self, rows: Ints | slice) -> Columns:
-        scored, slots = self._scored, self._snapshot.slots
-        results = scored.results
-        case = results.case[rows]
-        slot = scored.cases.slot[case]
-        series = pc.dictionary_encode(scored.cases.series[case])
-        ids = self._snapshot.series["series_id"].take(series.dictionary).combine_chunks()
-        scores = {"mean": MEAN, "median": MEDIAN, "rps": RPS, "cross_entropy": CROSS_ENTROPY}
-        return self._keys(case, _texts(scored.model[rows], self._snapshot.models)) | {
-            "series_id": pa.DictionaryArray.from_arrays(series.indices, ids, safe=False),
-            "horizon": pa.array(slots.horizon[slot].astype(np.int32), mask=~slots.has_origin[slot]),
-            "actual": results.actual[rows],
-            **{name: results.scores[index, rows] for name, index in scores.items()},
-        }
 
-    def rows(self, first: int, last: int) -> pa.Table:
-        """The scores of each forecast for the periods from `first` to `last`, as the store keeps them."""
-        scored, slots, calendar = self._scored, self._snapshot.slots, self._snapshot.rules.calendar
-        edges = np.append(self._first_row, scored.model.size)[np.searchsorted(self._period, [first, last + 1])]
-        rows = slice(*edges)
-        case = scored.results.case[rows]
-        slot = scored.cases.slot[case]
-        columns = self._columns(rows)
-        columns["origin"] = calendar.values(slots.origin, ~slots.has_origin).take(slot)
-        columns["date"] = calendar.values(calendar.stamp(slots.period)).take(slot)
-        columns |= {name: values[rows] for name, values in scored.results.extra.items() if name in STORED}
-        if self._weight is not None:
-            columns["weight"] = self._weight[case]
-        return pa.table(
-            {
-                name: _nullable(values) if isinstance(values := columns[name], np.ndarray) else values
-                for name in STORED
-                if name in columns
-            }
-        )
+def _count(kind: str, period: Ints, n: NDArray[Any]) -> Piece:
+    return {"period": period, "model": pa.nulls(n.size, pa.string()), "kind": pa.repeat(str(kind), n.size), "n": n}

@@ -77,7 +77,11 @@ def plan_scoring(settings: Settings, request: Request, scratch: Path) -> Plan:
         reused = {part.key: manifest.parts[part.key] for part in due if is_current(part)}
         stale = [part for part in due if part.key not in reused]
         dropped = sorted({key for key in manifest.parts if key in scope} - {part.key for part in due})
-        batches = len(take_snapshot(session, survey, stale, scratch, DATES_IN_TASK).batches) if stale else 0
+        batches = 0
+        if stale:
+            snapshot = take_snapshot(session, survey, stale, scratch, DATES_IN_TASK)
+            snapshot.save()
+            batches = len(snapshot.batches)
         notes = survey.notes + survey.stalled_feeds
         behind = [manifest.parts[part.key] for part in survey.parts if part.key < scope.start and is_current(part)]
         return Plan(survey.rules, notes, list(reused.values()), behind, dropped, batches)

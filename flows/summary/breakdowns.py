@@ -2,68 +2,90 @@
 
 import math
 from collections import Counter
+from dataclasses import dataclass
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...metrics.catalog.metric import sums_of
 from ...metrics.findings import ALL
 from ...metrics.history.rate_bins import bin_centre
-from ...sql.scores.tally import RATE, SOLD_OUT, SUMS
+from ...reports.summary import ByDate, ByHorizon, ByRate, BySlice, ByStock
+from ...sql.scores.tables import RATE, SOLD_OUT, SumTable, column_names
 from ...sql.shapes import MAX_SLICE_VALUES
-from .field import Field
-from .records import Record, records
+from .comparison import Comparison
+from .measuring import measured
 
 MAX_POINTS = 60
-_METRICS = ("mae", "relative_mae", "mrps", "relative_mrps", "cross_entropy", "impossible", "bias", "wis")
+"""A chart with more is a blur, and a page too large to mail."""
 
 
-def _along(field: Field, axis: str, multiple: int) -> tuple[list[Record], int]:
+@dataclass(frozen=True, kw_only=True)
+class Slices:
+    by_rate: list[ByRate]
+    by_stock: list[ByStock]
+    users: list[BySlice]
+
+
+def _along(comparison: Comparison, axis: str, multiple: int) -> tuple[list[dict[str, Any]], int]:
     """Records along an axis, and how many of its steps share a point. A point is named by its last step."""
-    columns = SUMS["slices"]
-    table = field.tally.sums("totals", field.common, field.core, [axis], columns)
+    metrics = comparison.catalog.in_breakdowns
+    table = comparison.reader.sums(sums_of(metrics), comparison.common, comparison.ranked, by=[axis])
     table = table.filter(pc.is_valid(table[axis]))
     steps, width = table[axis].to_numpy(), 1
     if len(pc.unique(table[axis])) > MAX_POINTS:
         width = multiple * math.ceil((steps.max() - steps.min() + 1) / MAX_POINTS / multiple)
         ends = pa.array(steps + (steps.max() - steps) % width)
-        keys = [axis, "segment", "model"]
+        keys, columns = [axis, "segment", "model"], column_names(sums_of(metrics))
         table = table.set_column(table.column_names.index(axis), axis, ends)
         table = table.group_by(keys, use_threads=False).aggregate([(name, "sum") for name in columns])
-        table = table.rename_columns([name.removesuffix("_sum") for name in table.column_names])
+        table = table.rename_columns({f"{name}_sum": name for name in columns})
         table = table.sort_by([(key, "ascending") for key in keys])
-    return records(table, ("model", "segment", axis), _METRICS), width
+    return measured(table, ("model", "segment", axis), metrics), width
 
 
-def breakdowns(field: Field) -> dict[str, list[Record]]:
-    calendar = field.rules.calendar
-    by_horizon, horizons = _along(field, "horizon", 1)
-    by_date, periods = _along(field, "period", calendar.week if calendar.grain == "day" else calendar.part_length)
-    names = {period: calendar.name(period) for period in {row["period"] for row in by_date}}
-    for row in by_horizon:
-        row["horizons"] = horizons
-    for row in by_date:
-        row |= {"date": names[row.pop("period")], "periods": periods}
+def by_horizon(comparison: Comparison) -> list[ByHorizon]:
+    rows, width = _along(comparison, "horizon", 1)
+    return [ByHorizon(**row, horizons=width) for row in rows]
 
-    table = field.tally.sums("slices", field.common, field.core, ["dimension", "value"])
+
+def by_date(comparison: Comparison) -> list[ByDate]:
+    calendar = comparison.rules.calendar
+    rows, width = _along(comparison, "period", calendar.week if calendar.grain == "day" else calendar.part_length)
+    names = {period: calendar.name(period) for period in {row["period"] for row in rows}}
+    return [ByDate(date=names[row.pop("period")], periods=width, **row) for row in rows]
+
+
+def by_slice(comparison: Comparison) -> Slices:
+    metrics, keys = comparison.catalog.in_breakdowns, ["dimension", "value"]
+    table = comparison.reader.sums(
+        sums_of(metrics), comparison.common, comparison.ranked, by=keys, table=SumTable.SLICES
+    )
+    places = _places_by_sales(table, comparison.ranked[0])
+    found = Slices(by_rate=[], by_stock=[], users=[])
+    for row in measured(table, (*keys, "model", "segment"), metrics):
+        name = row.pop("dimension")
+        if name == RATE:
+            if row.pop("segment") == ALL and (index := int(row.pop("value"))):
+                found.by_rate.append(ByRate(rate=bin_centre(index), **row))
+        elif name == SOLD_OUT:
+            found.by_stock.append(ByStock(**row))
+        elif (name, row["value"]) in places:
+            found.users.append(BySlice(slice=name, **row))
+    found.by_rate.sort(key=lambda row: row.rate)
+    found.users.sort(key=lambda row: (comparison.rules.slices.index(row.slice), places[row.slice, row.value]))
+    return found
+
+
+def _places_by_sales(table: pa.Table, model: str) -> dict[tuple[str, str], int]:
+    """The place of each dimension's largest values."""
     sales: dict[str, Counter[str]] = {}
-    overall = table.filter(pc.and_(pc.equal(table["segment"], ALL), pc.equal(table["model"], field.core[0])))
+    overall = table.filter(pc.and_(pc.equal(table["segment"], ALL), pc.equal(table["model"], model)))
     for row in overall.select(["dimension", "value", "actual"]).to_pylist():
         sales.setdefault(row["dimension"], Counter())[row["value"]] = round(row["actual"])
-    places = {
+    return {
         (name, value): place
         for name, values in sales.items()
         for place, (value, _) in enumerate(values.most_common(MAX_SLICE_VALUES))
     }
-    found: dict[str, list[Record]] = {"by_rate": [], "by_stock": [], "slices": []}
-    for row in records(table, ("dimension", "value", "model", "segment"), _METRICS):
-        name = row.pop("dimension")
-        if name == RATE:
-            if row.pop("segment") == ALL and (index := int(row.pop("value"))):
-                found["by_rate"].append({"rate": bin_centre(index)} | row)
-        elif name == SOLD_OUT:
-            found["by_stock"].append(row)
-        elif (name, row["value"]) in places:
-            found["slices"].append({"slice": name} | row)
-    found["by_rate"].sort(key=lambda row: row["rate"])
-    found["slices"].sort(key=lambda row: (field.rules.slices.index(row["slice"]), places[row["slice"], row["value"]]))
-    return {"by_horizon": by_horizon, "by_date": by_date} | found

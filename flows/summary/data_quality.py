@@ -1,111 +1,115 @@
 """What was read, compared and left out."""
 
+import math
 import unicodedata
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
-from ...metrics.findings import Note
-from ...sql.calendar.timeline import Reason
+from ...metrics.catalog import Metric
+from ...metrics.findings import Count, Exclusion, Note, NoteKind, SalesCount
+from ...metrics.ranking.common_rows import count_cases
+from ...reports.summary import ModelFacts, ModelScores, RowCount, Sales
 from ...sql.errors import listed
-from ...sql.scores.tally import BASELINE
-from .field import Field
-from .records import Record
+from ...sql.scores.tables import column_names
+from .comparison import Comparison
 
-_EXCLUSIONS = (*(reason.name.lower() for reason in Reason if reason), "duplicate")
-_ODDITIES = (
-    "negative_mean",
-    "crossed",
-    "repeated_row",
-    "repeated_actual",
-    "fractional_actual",
-    "sold_out",
-    "oversold",
-    "no_stock",
-    "no_weight",
+_NOTED = (
+    Count.NEGATIVE_MEAN,
+    Count.CROSSED,
+    Count.REPEATED_ROW,
+    Count.REPEATED_ACTUAL,
+    Count.FRACTIONAL_ACTUAL,
+    Count.SOLD_OUT,
+    Count.OVERSOLD,
+    Count.NO_STOCK,
+    Count.NO_WEIGHT,
 )
-_NO_CROSS_ENTROPY = {
-    "point": "a certain forecast gives no probabilities",
-    "quantiles": "quantiles do not give the probability of one outcome",
-}
+_SALES_DECIMALS = 3
+"""Two sums of the same sales differ in their last digits."""
 
 
-def row_counts(field: Field, compared: dict[str, int]) -> list[Record]:
-    rows = []
-    for model in field.models:
-        counts = field.counts[model]
-        excluded = {kind: counts[kind] for kind in _EXCLUSIONS}
-        excluded["not_shared"] = sum(field.forms(model).values()) - compared[model]
+def row_counts(comparison: Comparison, *, leader: str) -> list[RowCount]:
+    rows, common = [], count_cases(comparison.common)
+    for model in comparison.models:
+        counts = comparison.counts.by_model[model]
+        compared = common if model in comparison.ranked else count_cases(comparison.made_by(model, leader))
+        excluded = {kind: counts[kind] for kind in Exclusion}
+        excluded[Exclusion.NOT_SHARED] = sum(comparison.forms(model).values()) - compared
         excluded = {kind: n for kind, n in excluded.items() if n}
-        rows.append({"model": model, "read": counts["read"], "compared": compared[model], "excluded": excluded})
+        rows.append(RowCount(model=model, read=counts[Count.READ], compared=compared, excluded=excluded))
     return rows
 
 
-def describe_models(field: Field, scores: list[Record]) -> list[Record]:
+def _why_unavailable(comparison: Comparison, model: str, metric: Metric) -> str | None:
+    if any(name in comparison.reader.lacking for name in column_names(metric.sums)):
+        return "some dates were scored before it existed"
+    counts = comparison.counts.by_model[model]
+    return next((reason for kind, reason in metric.unavailable_for.items() if counts[kind]), None)
+
+
+def describe_models(comparison: Comparison, scores: Sequence[ModelScores]) -> list[ModelFacts]:
     """Each model's forms, which of its scores are estimates, and why it lacks others."""
-    unknown = {
-        row["model"]: [name for name in ("mae", "bias", "cross_entropy") if row[name] != row[name]]
-        for row in reversed(scores)
-    }
-    described = []
-    for model in field.models:
-        forms, estimated, lacking = field.forms(model), [], {}
-        if "quantiles" in forms:
-            estimated += ["mrps", "relative_mrps"]
-            estimated += ["mae", "relative_mae"] if field.counts[model]["no_median"] else []
-            lacking = {"bias": "the quantiles come without a mean", "mae": "the levels do not reach the median"}
-        if "samples" in forms and field.rules.samples == "draws":
-            estimated.append("cross_entropy")
-        reasons = [reason for form, reason in _NO_CROSS_ENTROPY.items() if form in forms]
-        lacking["cross_entropy"] = reasons[0] if reasons else "no actual is a whole number"
-        unavailable = {name: lacking[name] for name in unknown.get(model, ()) if name in lacking}
-        described.append({"model": model, "forms": forms, "estimated": estimated, "unavailable": unavailable})
-    return described
-
-
-def data_notes(field: Field, source_notes: list[Note]) -> list[Record]:
-    notes = [
-        {k: v for k, v in vars(note).items() if v is not None}
-        for note in source_notes
-        if note.model in (None, *field.models)
+    overall = {row.model: row for row in reversed(scores)}
+    return [
+        ModelFacts(
+            model=model,
+            forms=comparison.forms(model),
+            estimated=comparison.estimated(model),
+            unavailable={
+                name: reason
+                for name, metric in comparison.catalog.items()
+                if model in overall
+                and math.isnan(overall[model][name])
+                and (reason := _why_unavailable(comparison, model, metric))
+            },
+        )
+        for model in comparison.models
     ]
-    kinds = {kind: kind for kind in _ODDITIES} | (
-        {"absent_row": "filled_zero"} if field.rules.missing == "zero" else {}
-    )
-    for counted, kind in kinds.items():
-        notes += [{"kind": kind, "model": m, "n": n} for m in field.models if (n := field.counts[m][counted])]
+
+
+def data_notes(comparison: Comparison, source_notes: Sequence[Note]) -> list[Note]:
+    models, counts, rules = comparison.models, comparison.counts, comparison.rules
+    notes = [note for note in source_notes if note.model in (None, *models)]
+    kinds = {count: NoteKind[count.name] for count in _NOTED}
+    if rules.missing == "zero":
+        kinds[Count.ABSENT_ROW] = NoteKind.FILLED_ZERO
+    for count, kind in kinds.items():
+        notes += [Note(kind=kind, model=model, n=n) for model in models if (n := counts.by_model[model][count])]
     spellings = defaultdict(list)
-    for model in field.models:
+    for model in models:
         spellings[unicodedata.normalize("NFKC", model).casefold().strip(" .")].append(model)
     notes += [
-        {"kind": "lookalike_models", "what": listed(alike), "n": len(alike)}
+        Note(kind=NoteKind.LOOKALIKE_MODELS, what=listed(alike), n=len(alike))
         for alike in spellings.values()
         if alike[1:]
     ]
-    if negatives := field.counts[BASELINE]["negative_actual"]:
-        notes.append({"kind": "return_line" if field.rules.transactions else "negative_actual", "n": negatives})
-    return notes + _notes_on_dates(field)
+    if negatives := int(counts.sales[SalesCount.NEGATIVE_ACTUAL]):
+        notes.append(Note(kind=NoteKind.RETURN_LINE if rules.transactions else NoteKind.NEGATIVE_ACTUAL, n=negatives))
+    return notes + _notes_on_dates(comparison)
 
 
-def _notes_on_dates(field: Field) -> list[Record]:
+def _notes_on_dates(comparison: Comparison) -> list[Note]:
     """Where the scores say less about the window than its two ends suggest."""
-    tally, calendar, notes = field.tally, field.rules.calendar, []
-    if n := field.counts[BASELINE]["thin_sales"]:
-        notes.append({"kind": "thin_sales", "what": calendar.name(int(tally.periods_with("thin_sales")[-1])), "n": n})
-    forecast = tally.between(field.oldest, field.newest).periods_with("read")
+    reader, calendar, notes = comparison.reader, comparison.rules.calendar, []
+    if n := int(comparison.counts.sales[SalesCount.THIN_SALES]):
+        last = int(reader.periods_with(SalesCount.THIN_SALES)[-1])
+        notes.append(Note(kind=NoteKind.THIN_SALES, what=calendar.name(last), n=n))
+    forecast = reader.between(comparison.oldest, comparison.newest).periods_with(Count.READ)
     gaps = np.diff(forecast) - 1
     # Forecasts that are always some periods apart have no gap.
     if gaps.size and (long := gaps[gaps >= calendar.week + np.median(gaps)]).size:
         after = calendar.name(int(forecast[gaps.argmax()]))
-        notes.append({"kind": "dates_without_forecasts", "what": after, "n": int(long.sum())})
-    first, last = field.shared_span
-    if (lost := field.newest - last + first - field.oldest) > calendar.week:
-        notes.append(
-            {"kind": "dates_not_shared", "what": f"{calendar.name(first)} to {calendar.name(last)}", "n": lost}
-        )
+        notes.append(Note(kind=NoteKind.DATES_WITHOUT_FORECASTS, what=after, n=int(long.sum())))
+    first, last = min(each.oldest for each in comparison.common), max(each.newest for each in comparison.common)
+    if (lost := comparison.newest - last + first - comparison.oldest) > calendar.week:
+        shared = f"{calendar.name(first)} to {calendar.name(last)}"
+        notes.append(Note(kind=NoteKind.DATES_NOT_SHARED, what=shared, n=lost))
     return notes
 
 
-def sales_coverage(field: Field) -> Record:
-    counts = field.counts[BASELINE]
-    return {"total": counts["sales"], "unforecast": max(round(counts["sales"] - counts["sales_forecast"], 3), 0)}
+def sales_coverage(comparison: Comparison) -> Sales:
+    sales = comparison.counts.sales
+    unforecast = round(sales[SalesCount.SALES] - sales[SalesCount.SALES_FORECAST], _SALES_DECIMALS)
+    return Sales(total=sales[SalesCount.SALES], unforecast=max(unforecast, 0))

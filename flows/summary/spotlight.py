@@ -2,68 +2,92 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
-import pyarrow as pa
-
-from .field import Field
-from .records import Record
+from ...reports.summary import CostlySeries, Surprise
+from ...sql.scores.rows import Span
+from .comparison import Comparison
 
 COSTLIEST_KEPT = 6
 _CHARTED_MODELS = 12
 _PERIODS_IN_TRACE = 56
-TraceReader = Callable[[pa.Table], pa.Table]
-"""From a table of model, series_id, first and last period to at least those scores, by period and origin."""
+_IN_TRACE = ["model", "series_id", "period", "horizon", "actual", "median", "low", "high"]
 
 
-def spotlight(field: Field, order: list[str], read_traces: TraceReader) -> tuple[dict[str, list[Record]], Record]:
-    """The summary's `surprises` and `costliest`, and for the page a trace of each, by list and index."""
-    calendar = field.rules.calendar
-    surprises = sorted(field.tally.surprises(field.models), key=lambda row: order.index(row["model"]))
+@dataclass(frozen=True, kw_only=True)
+class Spotlight:
+    surprises: list[Surprise]
+    costliest: list[CostlySeries]
+    traces: dict[str, Any]
+    """For the page, a trace of each, by list and index."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Subject:
+    model: str
+    span: Span
+    period: int | None = None
+    horizon: int | None = None
+
+
+def spotlight(comparison: Comparison, order: list[str]) -> Spotlight:
+    reader, calendar, newest = comparison.reader, comparison.rules.calendar, comparison.newest
+    surprises = sorted(reader.surprises(comparison.models), key=lambda row: order.index(row.model))
     # Cross-entropy is in neither units nor money, so it does not say what a series costs.
-    loss = "wis" if field.metric == "wis" else "rps"
-    costliest = field.tally.costliest(field.common, order[0], loss, COSTLIEST_KEPT)
+    loss = comparison.catalog["wis" if comparison.metric.name == "wis" else "mrps"].sums[0]
+    costliest = reader.costliest(loss, comparison.common, order[0], COSTLIEST_KEPT)
 
-    wanted: dict[tuple[str, int], Record] = {
-        ("costliest", i): row | {"model": order[0]} for i, row in enumerate(costliest)
+    subjects = {
+        ("costliest", index): _Subject(
+            model=order[0], span=Span(row.series_id, newest - 2 * _PERIODS_IN_TRACE + 1, newest)
+        )
+        for index, row in enumerate(costliest)
     }
-    wanted |= {("surprises", i): row for i, row in enumerate(surprises) if row["model"] in order[:_CHARTED_MODELS]}
-    for row in wanted.values():
-        if "period" in row:
-            row["last"] = min(row["period"] + _PERIODS_IN_TRACE // 4, field.newest)
-            row["first"] = row["last"] - _PERIODS_IN_TRACE + 1
-        else:
-            row["first"], row["last"] = field.newest - 2 * _PERIODS_IN_TRACE + 1, field.newest
-    scores = defaultdict(list)
-    if wanted:
-        spans = [{key: row[key] for key in ("model", "series_id", "first", "last")} for row in wanted.values()]
-        for score in read_traces(pa.Table.from_pylist(spans)).to_pylist():
-            scores[score["model"], score["series_id"]].append(score)
-    traces: Record = {"costliest": {}, "surprises": {}}
-    for (name, index), row in wanted.items():
-        traces[name][index] = _trace(field, row, scores[row["model"], row["series_id"]])
-
-    shown = ("model", "kind", "series_id", "horizon", "actual", "median", "mean", "rps", "cross_entropy")
-    return {
-        "surprises": [{key: row[key] for key in shown} | {"date": calendar.name(row["period"])} for row in surprises],
-        "costliest": [
-            {"model": order[0], "series_id": row["series_id"], "n": int(row["n"]), "actual": row["actual"]}
-            | {"cost": row["cost"], "share": row["cost"] / row["total"]}
-            | {"bias": row["mean"] / row["actual"] - 1 if row["actual"] and row["mean"] is not None else math.nan}
+    for index, row in enumerate(surprises):
+        if row.model in order[:_CHARTED_MODELS]:
+            last = min(row.period + _PERIODS_IN_TRACE // 4, newest)
+            span = Span(row.series_id, last - _PERIODS_IN_TRACE + 1, last)
+            subjects["surprises", index] = _Subject(model=row.model, span=span, period=row.period, horizon=row.horizon)
+    return Spotlight(
+        surprises=[Surprise(**vars(row), date=calendar.name(row.period)) for row in surprises],
+        costliest=[
+            CostlySeries(
+                model=order[0],
+                series_id=row.series_id,
+                n=int(row.n),
+                actual=row.actual,
+                cost=row.cost,
+                share=row.cost / row.total,
+                bias=row.mean / row.actual - 1 if row.actual else math.nan,
+            )
             for row in costliest
         ],
-    }, traces
+        traces=_traces(comparison, subjects),
+    )
 
 
-def _trace(field: Field, subject: Record, scores: list[Record]) -> list[Record]:
+def _traces(comparison: Comparison, subjects: dict[tuple[str, int], _Subject]) -> dict[str, Any]:
+    scores = defaultdict(list)
+    for piece in comparison.reader.rows([subject.span for subject in subjects.values()]) if subjects else ():
+        for score in piece.select([name for name in _IN_TRACE if name in piece.column_names]).to_pylist():
+            scores[score["model"], score["series_id"]].append(score)
+    traces: dict[str, Any] = {"costliest": {}, "surprises": {}}
+    for (name, index), subject in subjects.items():
+        traces[name][index] = _trace(comparison, subject, scores[subject.model, subject.span.series_id])
+    return traces
+
+
+def _trace(comparison: Comparison, subject: _Subject, scores: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """For each period, the forecast whose horizon is nearest to the subject's, or else the shortest."""
 
-    def distance(score: Record) -> int:
-        return int(abs((score["horizon"] or 0) - (subject.get("horizon") or 0)))
+    def distance(score: dict[str, Any]) -> tuple[int, int]:
+        horizon = score["horizon"] or 0
+        return abs(horizon - (subject.horizon or 0)), horizon
 
     nearest = {score["period"]: score for score in sorted(scores, key=distance, reverse=True)}
     return [
-        score | {"date": field.rules.calendar.name(period), "marked": period == subject.get("period")}
+        score | {"date": comparison.rules.calendar.name(period), "marked": period == subject.period}
         for period, score in sorted(nearest.items())
-        if subject["first"] <= period <= subject["last"]
+        if subject.span.first <= period <= subject.span.last
     ]

@@ -1,74 +1,107 @@
 """The leaderboards, and how models stand against the leader and the baseline."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
 
-from ...metrics.catalog import BEST_ATTAINABLE, METRICS, ratio
+from ...metrics.catalog.best_attainable import BEST_ATTAINABLE
+from ...metrics.catalog.coverage import PIT
+from ...metrics.catalog.cross_entropy import FINITE_CROSS_ENTROPY
+from ...metrics.catalog.metric import sums_of
 from ...metrics.findings import ALL
-from ...metrics.kernels.sums import PIT_SUMS
-from ...sql.scores.tally import BASELINE
-from .field import Field
-from .records import Record, records, skill, sums_of, without_noise
+from ...metrics.ranking.common_rows import Pattern
+from ...metrics.ranking.contest import skill, without_noise
+from ...reports.summary import Apart, BaselineGain, BestAttainable, Calibration, ModelScores, Score
+from ...sql.scores.tables import BASELINE, SumTable, sums_in
+from .comparison import Comparison
+from .measuring import measured, totals_of
 
-KEYS = ("model", "segment")
+_KEYS = ("model", "segment")
+_PIT_DECIMALS = 9
+Row = TypeVar("Row", bound=ModelScores)
 
 
-def ranked(field: Field, rows: list[Record]) -> list[Record]:
+@dataclass(frozen=True, kw_only=True)
+class Leaderboards:
+    scores: list[Score]
+    best_attainable: list[BestAttainable]
+    calibration: list[Calibration]
+
+
+def in_rank_order(comparison: Comparison, rows: Sequence[Row]) -> list[Row]:
     """By segment, then from best to worst. Infinite scores go by their impossible outcomes."""
-    segments = [ALL, *field.rules.segments]
+    segments, metric = [ALL, *comparison.rules.segments], comparison.metric.name
 
-    def place(row: Record) -> tuple[int, float, int, str]:
-        score = math.inf if math.isnan(row[field.metric]) else without_noise(row[field.metric])
-        return (segments.index(row["segment"]), score, row["impossible"] if score == math.inf else 0, row["model"])
+    def place(row: Row) -> tuple[int, float, float, str]:
+        score = math.inf if math.isnan(row[metric]) else without_noise(row[metric])
+        return segments.index(row.segment), score, row["impossible"] if score == math.inf else 0, row.model
 
     return sorted(rows, key=place)
 
 
-def leaderboards(field: Field) -> dict[str, list[Record]]:
-    """The summary's `scores`, `best_attainable` and `calibration`."""
-    table = field.tally.sums("totals", field.common, field.core)
-    sums = sums_of(table)
-    scores = records(table, KEYS, METRICS)
-    finite = ratio(sums["finite_cross_entropy"], sums["finite_n"]).tolist()
-    best = {name: formula(sums).tolist() for name, formula in BEST_ATTAINABLE.items()}
-    attainable, calibration = {}, {}
-    for index, row in enumerate(scores):
-        row["finite_cross_entropy"] = finite[index]
-        row["actual"] = sums["actual"][index]
-        attainable[row["segment"]] = {"segment": row["segment"], **{name: best[name][index] for name in best}}
-        pit = [round(sums[name][index] / row["n"], 9) for name in PIT_SUMS]
-        calibration[row["model"], row["segment"]] = {key: row[key] for key in KEYS} | {"pit": pit}
-    scores = ranked(field, scores)
-    return {
-        "scores": scores,
-        "best_attainable": [attainable[segment] for segment in dict.fromkeys(row["segment"] for row in scores)],
-        "calibration": [calibration[row["model"], row["segment"]] for row in scores],
-    }
+def leaderboards(comparison: Comparison) -> Leaderboards:
+    catalog = comparison.catalog
+    table = comparison.reader.sums(sums_in(SumTable.TOTALS, catalog), comparison.common, comparison.ranked)
+    totals = totals_of(table)
+    rows = measured(table, (*_KEYS, "actual"), [*catalog.values(), FINITE_CROSS_ENTROPY])
+    scores = [Score(**row, estimated=comparison.estimated(row["model"])) for row in rows]
+    best = {metric.name: metric.value(totals) for metric in BEST_ATTAINABLE}
+    pit = (PIT.read(totals) / totals["n"]).round(_PIT_DECIMALS)
+    place = {(row.model, row.segment): index for index, row in enumerate(scores)}
+    scores = in_rank_order(comparison, scores)
+    of_segment = {row.segment: place[row.model, row.segment] for row in scores}
+    return Leaderboards(
+        scores=scores,
+        best_attainable=[
+            BestAttainable(segment=segment, **{name: values[index] for name, values in best.items()})
+            for segment, index in of_segment.items()
+        ],
+        calibration=[
+            Calibration(model=row.model, segment=row.segment, pit=pit[:, place[row.model, row.segment]].tolist())
+            for row in scores
+        ],
+    )
 
 
-def _against(field: Field, patterns: list[int], models: list[str], reference: str) -> list[Record]:
+def _against(
+    comparison: Comparison, patterns: list[Pattern], models: list[str], reference: str
+) -> list[tuple[ModelScores, float]]:
+    """Each model's scores in each segment, with the reference's score there."""
     if not patterns:
         return []
-    rows = records(field.tally.sums("totals", patterns, [*models, reference]), KEYS, METRICS)
-    theirs = {row["segment"]: row[field.metric] for row in rows if row["model"] == reference}
+    metrics = comparison.catalog.values()
+    table = comparison.reader.sums(sums_of(metrics), patterns, [*models, reference])
+    rows = [ModelScores(**row) for row in measured(table, _KEYS, metrics)]
+    theirs = {row.segment: row[comparison.metric.name] for row in rows if row.model == reference}
+    return [(row, theirs[row.segment]) for row in in_rank_order(comparison, rows) if row.model != reference]
+
+
+def apart_from_leader(comparison: Comparison, leader: str) -> list[Apart]:
     return [
-        row | {"reference_score": theirs[row["segment"]], "skill": skill(row[field.metric], theirs[row["segment"]])}
-        for row in ranked(field, rows)
-        if row["model"] != reference
+        Apart(
+            **dict(row),
+            reference_score=theirs,
+            skill=skill(row[comparison.metric.name], theirs),
+            against=leader,
+            estimated=comparison.estimated(model),
+        )
+        for model in comparison.apart
+        for row, theirs in _against(comparison, comparison.made_by(model, leader), [model], leader)
     ]
 
 
-def apart_from_leader(field: Field, leader: str) -> list[Record]:
-    return [
-        row | {"against": leader}
-        for model in field.apart
-        for row in _against(field, field.made_by(model, leader), [model], leader)
-    ]
-
-
-def over_baseline(field: Field) -> list[Record]:
+def over_baseline(comparison: Comparison) -> list[BaselineGain]:
     """On the common rows for which there is history."""
+    patterns, metric = [pattern for pattern in comparison.common if pattern.has_baseline], comparison.metric.name
     return [
-        {key: row[key] for key in (*KEYS, "n")}
-        | {"score": row[field.metric], "baseline_score": row["reference_score"], "skill": row["skill"]}
-        for row in _against(field, field.made_by(*field.core, BASELINE), field.core, BASELINE)
+        BaselineGain(
+            model=row.model,
+            segment=row.segment,
+            n=row.n,
+            score=row[metric],
+            baseline_score=theirs,
+            skill=skill(row[metric], theirs),
+        )
+        for row, theirs in _against(comparison, patterns, comparison.ranked, BASELINE)
     ]

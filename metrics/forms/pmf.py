@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from ..arguments import MAX_VALUE, numbers, one_row_per_forecast, within
 from ..kernels.atoms import REACHED, score_atoms
 from ..kernels.compiled import Flags, Floats, Ints, flat, frozen, kernel, over_rows, pick
-from .forecast import RowForecast, record
+from ..kernels.score_matrix import record
+from .forecast import RowForecast
 
 _ALWAYS_ROUNDING = 1e-3
 _NEVER_ROUNDING = 0.02

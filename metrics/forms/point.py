@@ -5,7 +5,8 @@ from numpy.typing import ArrayLike
 
 from ..arguments import MAX_VALUE, within
 from ..kernels.compiled import Floats, flat, kernel, over_rows, pick
-from .forecast import Forecast, record
+from ..kernels.score_matrix import record
+from .forecast import Forecast
 
 
 @kernel

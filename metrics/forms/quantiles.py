@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from ..arguments import LEVEL_DECIMALS, MAX_VALUE, common_shape, numbers, one_row_per_forecast, quantile_levels, within
 from ..kernels.compiled import Flags, Floats, flat, frozen, kernel, over_rows, pick
-from .forecast import RowForecast, record
+from ..kernels.score_matrix import record
+from .forecast import RowForecast
 
 _BENDS_FROM = 0.75
 """In a narrower gap between levels, what the line lacks of the mean lies mostly in the tails."""

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from ..arguments import MAX_VALUE, one_row_per_forecast, within
 from ..kernels.atoms import score_atoms
 from ..kernels.compiled import Floats, Ints, frozen, kernel, over_rows, pick
+from ..kernels.score_matrix import REACHED, record
 from ..kernels.smoothing import smoothed_log_probability
-from .forecast import REACHED, RowForecast, record
+from .forecast import RowForecast
 
 _BLOCK_VALUES = 1 << 17
 """Draws are sorted in blocks that stay in the cache."""

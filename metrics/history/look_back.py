@@ -99,7 +99,7 @@ def _look_back(
         out[1, row] = means[span, (target[row] - bounds[span, 0]) % cycle] if sizes[span] > 0 else np.nan
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class History:
     """Actuals in order of series and period. Series i has the entries offsets[i] to offsets[i + 1]."""
 

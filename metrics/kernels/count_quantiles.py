@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ..forms.forecast import REACHED
 from .compiled import Floats, kernel, pick
 from .count_math import POISSON_SIZE, log_mass_at_zero, tails
+from .score_matrix import REACHED
 
 _MAX_WALK = 400
 

@@ -4,18 +4,18 @@ import math
 
 import numpy as np
 
-from ..forms.forecast import REACHED, record
 from .compiled import Floats, kernel, pick
 from .count_caps import capped
 from .count_math import POISSON_SIZE, excess_moment, half_spread, log_mass, log_mass_at_zero, tails
 from .count_quantiles import is_narrow, wide_median
+from .score_matrix import REACHED, record
 
-Scored = tuple[float, float, float, float]
+CountScore = tuple[float, float, float, float]
 """Median, RPS, and the mass at and F of the whole part of the actual."""
 
 
 @kernel
-def _walk(mean: float, size: float, zero_prob: float, log_zero: float, actual: float) -> Scored:
+def _walk(mean: float, size: float, zero_prob: float, log_zero: float, actual: float) -> CountScore:
     """Σ F² below the actual and Σ (1 − F)² from it on. Every term is positive, so nothing cancels."""
     if log_zero > -0.01:
         above = -math.expm1(log_zero)
@@ -52,7 +52,7 @@ def _walk(mean: float, size: float, zero_prob: float, log_zero: float, actual: f
 
 
 @kernel
-def _closed_form(mean: float, size: float, zero_prob: float, actual: float) -> Scored:
+def _closed_form(mean: float, size: float, zero_prob: float, actual: float) -> CountScore:
     """E|X − y| − ½ E|X − X′| for the count part, mixed with the zeros."""
     whole = np.floor(actual)
     cdf, above, log_p, _ = tails(whole, mean, size)

@@ -19,8 +19,13 @@ from ..kernels.compiled import Floats, Ints
 Basis = Literal["series_and_time", "series", "time", "none"]
 Scale = Callable[[Floats], Floats]
 FALSE_WINNER_RATE = 0.05
+"""The most often that equal models may get a winner."""
 MIN_CLUSTERS = 8
+"""Fewer series or periods give no usable variance."""
+MIN_STRETCHES = 4
+"""Two swings over time take this many stretches that share no error."""
 _MAX_SWINGS = 12
+"""More would narrow the t quantile little, and trust quick swings that drift can imitate."""
 _RATIO_SHARE = 0.2
 """The ratio is a second try, and is too bold where errors are skewed, so it gets this share of the tail."""
 
@@ -48,9 +53,9 @@ class Clusters:
     def span(self) -> int:
         return int(self.labels[-1] - self.labels[0] + 1)
 
-    def outlasts(self, memory: int) -> bool:
+    def outlasts(self, error_span: int) -> bool:
         """Whether these periods hold several stretches that share no error."""
-        return self.labels.size > 2 and self.span >= 4 * memory
+        return self.labels.size > 2 and self.span >= MIN_STRETCHES * error_span
 
 
 def _over_series(clusters: Clusters, scale: Scale, tail: float) -> Floats:
@@ -60,24 +65,24 @@ def _over_series(clusters: Clusters, scale: Scale, tail: float) -> Floats:
     return terms
 
 
-def _over_time(clusters: Clusters, scale: Scale, memory: int, tail: float) -> Floats:
+def _over_time(clusters: Clusters, scale: Scale, error_span: int, tail: float) -> Floats:
     """The same from equally weighted cosines (Lazarus et al. 2018), which act as blocks with soft edges.
 
-    Each cosine swings over at least twice the `memory`, the periods that may share an error.
+    Each cosine swings over at least twice the `error_span`, the periods that may share an error.
     """
     count = clusters.labels.size
-    swings = min(max(clusters.span // (2 * memory), 2), _MAX_SWINGS, count - 1)
+    swings = min(max(clusters.span // (2 * error_span), 2), _MAX_SWINGS, count - 1)
     cosines = np.cos(np.pi * np.outer(np.arange(1, swings + 1), np.arange(count) + 0.5) / count)
     factor = np.sqrt(2 / swings) * (count - 1) / count * stdtrit(swings, 1 - tail)
     terms: Floats = cosines @ clusters.influence(scale) * factor
     return terms
 
 
-def basis_of(series: Clusters, periods: Clusters, memory: int) -> Basis:
+def basis_of(series: Clusters, periods: Clusters, error_span: int) -> Basis:
     """The directions in which there are enough independent parts to judge from."""
     if series.labels.size >= MIN_CLUSTERS:
-        return "series_and_time" if periods.outlasts(memory) else "series"
-    return "time" if periods.labels.size >= MIN_CLUSTERS and periods.outlasts(memory) else "none"
+        return "series_and_time" if periods.outlasts(error_span) else "series"
+    return "time" if periods.labels.size >= MIN_CLUSTERS and periods.outlasts(error_span) else "none"
 
 
 @np.errstate(all="ignore")
@@ -93,28 +98,28 @@ def _skill_bounds(means: Floats, terms: Callable[[Scale, float], Floats], tail: 
     return np.array([low, np.minimum(high, 1)])
 
 
-def paired_skill_bounds(series: Clusters, periods: Clusters, memory: int, tail: float) -> Floats:
+def paired_skill_bounds(series: Clusters, periods: Clusters, error_span: int, tail: float) -> Floats:
     """The lower and upper bound of the share of each column's mean loss that each row saves.
 
     The shape is 2 × models × models. Chance passes either bound with probability `tail`.
     """
-    means, basis = periods.means, basis_of(series, periods, memory)
+    means, basis = periods.means, basis_of(series, periods, error_span)
     if basis == "none":
         return np.full((2, means.size, means.size), np.nan)
 
     def terms(scale: Scale, tail: float) -> Floats:
         over_series = [_over_series(series, scale, tail)] if basis != "time" else []
-        over_time = [_over_time(periods, scale, memory, tail)] if periods.labels.size > 1 else []
+        over_time = [_over_time(periods, scale, error_span, tail)] if periods.labels.size > 1 else []
         return np.concatenate(over_series + over_time)
 
     return _skill_bounds(means, terms, tail)
 
 
-def skill_bounds_between(first: Clusters, second: Clusters, memory: int, tail: float) -> Floats:
+def skill_bounds_between(first: Clusters, second: Clusters, error_span: int, tail: float) -> Floats:
     """The same two bounds for one model in the `first` run of periods, against itself in the `second`."""
 
     def terms(scale: Scale, tail: float) -> Floats:
-        one, other = (_over_time(part, scale, memory, tail) for part in (first, second))
+        one, other = (_over_time(part, scale, error_span, tail) for part in (first, second))
         return np.block([[one, np.zeros_like(one)], [np.zeros_like(other), other]])
 
     return _skill_bounds(np.concatenate([first.means, second.means]), terms, tail)[:, 0, 1]

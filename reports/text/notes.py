@@ -16,6 +16,7 @@ EXCLUSIONS = {
 }
 _NOTES = {
     "left_out": "{what} rows left out",
+    "files_left_out": "files in the source were not read, as they are empty or of no kind that is read: {what}",
     "lookalike_models": "models whose names differ only in spelling, scored apart: {what}",
     "series_without_actuals": "series with no actuals at all",
     "negative_mean": "negative forecasts, read as 0",

@@ -1,27 +1,26 @@
 """A growing table on disk that DuckDB can scan any number of times."""
 
+import secrets
 from pathlib import Path
 
 import pyarrow as pa
+
+_BATCH_ROWS = 1 << 16
+"""DuckDB shares an Arrow stream among its threads a batch at a time."""
 
 
 class Spool:
     """Appending costs a copy, where an INSERT into DuckDB costs ten times that."""
 
-    def __init__(self, path: Path, schema: pa.Schema) -> None:
-        self._path, self._schema = path, schema
-        self._pieces = 0
-
-    def _piece(self, index: int) -> str:
-        return f"{self._path}-{index}.arrow"
+    def __init__(self, folder: Path, schema: pa.Schema) -> None:
+        self._folder, self._schema = folder, schema
+        self._pieces: list[str] = []
 
     def append(self, table: pa.Table) -> None:
-        with pa.ipc.new_stream(self._piece(self._pieces), self._schema) as writer:
-            writer.write_table(table, max_chunksize=1 << 16)
-        self._pieces += 1
+        self._pieces.append(str(self._folder / f"{secrets.token_hex(8)}.arrow"))
+        with pa.ipc.new_stream(self._pieces[-1], self._schema) as writer:
+            writer.write_table(table, max_chunksize=_BATCH_ROWS)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        batches = (
-            batch for index in range(self._pieces) for batch in pa.ipc.open_stream(pa.OSFile(self._piece(index)))
-        )
+        batches = (batch for piece in self._pieces for batch in pa.ipc.open_stream(pa.OSFile(piece)))
         return pa.RecordBatchReader.from_batches(self._schema, batches).__arrow_c_stream__(requested_schema)

@@ -9,12 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...metrics.arguments import MAX_VALUE
-from ...metrics.kernels.compiled import Floats, Ints
-from ..calendar.periods import HOUR
+from ...metrics.kernels.compiled import Ints
+from ..calendar.periods import DAY
 from ..errors import InputError, described
-from ..session import Session, as_input_errors
+from ..rules import Rules
+from ..session import Session, Sql, as_input_errors
 from ..survey.survey import Survey
-from .snapshot import State, history_file
+from .snapshot import HistoryFiles, State, history_file
 
 _HISTORY_BATCH_ROWS = 1 << 20
 
@@ -30,50 +31,69 @@ def _needed_periods(survey: Survey, slots: Ints) -> Ints:
     return np.flatnonzero((np.cumsum(edges)[:-1] > 0) & timeline.known) + timeline.first
 
 
-def _history_stream(session: Session, survey: Survey, periods: Ints, merges: bool) -> pa.RecordBatchReader:
-    reading, rules, calendar = survey.reading, survey.rules, survey.rules.calendar
-    relations = reading.outcomes
-    sides = []
-    for side, relation in relations.items():
-        dates = survey.outcome_dates[side]
-        sides.append((side, relation.name, session.register(dates.filter(np.isin(dates["period"], periods)))))
-    bounds = [calendar.start(periods), calendar.start(periods + 1)]
-    rows = (bounds[1] - bounds[0]) // (rules.finer_step or 1)
-    if rules.finer_step == HOUR:
+def _rows_in_full_periods(rules: Rules, periods: Ints) -> Ints:
+    bounds = [rules.calendar.start(periods), rules.calendar.start(periods + 1)]
+    if rules.finer_step is None:
+        return np.ones_like(periods)
+    seconds: Ints = bounds[1] - bounds[0]
+    if rules.finer_step < DAY:
         # The day on which the clocks go forward has 23 hours.
         local = (pa.array(bound, pa.timestamp("s")) for bound in bounds)
         start, end = (
-            pc.assume_timezone(times, rules.timezone, ambiguous="earliest", nonexistent="latest") for times in local
+            pc.assume_timezone(times, rules.timezone, ambiguous="earliest", nonexistent="latest").cast(pa.int64())
+            for times in local
         )
-        rows = np.minimum(rows, pc.hours_between(start.cast(pa.timestamp("s")), end.cast(pa.timestamp("s"))).to_numpy())
-    adds_up = rules.transactions or rules.finer_step or reading.stock
-    return session.stream(
-        "snapshot/history",
-        _HISTORY_BATCH_ROWS,
-        sides=sides,
-        codes=survey.series_codes,
-        periods=session.register(pa.table({"period": periods, "rows": rows})),
-        columns=[name for relation in relations.values() for name in relation.types],
-        slices=list(dict.fromkeys(name for relation in relations.values() for name in relation.slices)),
-        rules=rules,
-        embedded=reading.actuals_are_embedded,
-        adds_up=adds_up,
-        merges=merges or adds_up,
-    )
+        seconds = np.minimum(seconds, pc.subtract(end, start).to_numpy())
+    return seconds // rules.finer_step
+
+
+def define_history(session: Session, survey: Survey, periods: Ints, *, merges: bool) -> str:
+    """A view with a row for each series and period: `series`, `period`, `value`, `state`, any `stock` and slices.
+
+    Without `merges`, rows that repeat a series and date may stay apart.
+    """
+    reading, rules = survey.reading, survey.rules
+    sides = reading.outcomes
+    columns = {name for relation in sides.values() for name in relation.types}
+    shape = {
+        "rules": rules,
+        "has_stock": "stock" in columns,
+        "has_flag": "in_stock" in columns,
+        "slices": list(dict.fromkeys(name for relation in sides.values() for name in relation.slices)),
+    }
+
+    def step(name: str, relation: str, **parts: object) -> str:
+        return session.define(f"history/{name}", stored=False, relation=relation, **shape, **parts)
+
+    given = []
+    for side, relation in sides.items():
+        dates = survey.outcome_dates[side]
+        wanted = session.register(dates.filter(np.isin(dates["period"], periods)))
+        given.append(step("given", relation.name, dates=wanted, codes=survey.series_codes, is_sale=side == "actuals"))
+    rows = session.define("union", relations=given)
+    adds_up = bool(rules.transactions or rules.finer_step or reading.stock)
+    if rules.transactions:
+        rows = step("lines_by_date", rows)
+    elif merges or adds_up:
+        rows = step("merged_by_date", rows, keeps_date=adds_up, may_repeat=reading.actuals_are_embedded)
+    else:
+        rows = step("single_by_date", rows)
+    if adds_up:
+        full = pa.table({"period": periods, "rows": _rows_in_full_periods(rules, periods)})
+        rows = step("by_period", rows, periods=session.register(full))
+    return step("coded", step("resolved", rows), bits={state.name: Sql(state.value) for state in State})
 
 
 def write_history(
-    session: Session, survey: Survey, slots: Ints, ids: pa.ChunkedArray, folder: Path, merges: bool = False
-) -> tuple[dict[str, np.dtype[Any]], dict[str, list[str]], Floats]:
-    """Returns each column's type, the texts behind each slice's codes, and the sales of each period.
-
-    Merging repeated rows doubles the cost, so unless some are certain, it starts over with `merges` on meeting one.
-    """
+    session: Session, survey: Survey, slots: Ints, ids: pa.ChunkedArray, folder: Path, *, merges: bool = False
+) -> HistoryFiles:
+    """Merging repeated rows doubles the cost, so unless some are certain, it starts over on meeting one."""
     merges = merges or survey.outcome_dates["actuals"]["filled"].to_numpy().max(initial=0) > len(ids)
     timeline, last, repeats = survey.timeline, -1, False
     rows_by_series, sales = np.zeros(len(ids), np.int64), np.zeros(timeline.reasons.size)
     with as_input_errors(survey.reading.actuals.label), ExitStack() as stack:
-        reader = _history_stream(session, survey, _needed_periods(survey, slots), merges)
+        history = define_history(session, survey, _needed_periods(survey, slots), merges=merges)
+        reader = session.stream("history/in_order", _HISTORY_BATCH_ROWS, relation=history)
         labels: dict[str, dict[str | None, int]] = {name: {} for name in reader.schema.names if ":" in name}
         kinds = {"period": np.int32, "value": np.float64, "state": np.int8, "stock": np.float64}
         types = {name: np.dtype(kinds.get(name, np.int32)) for name in reader.schema.names[1:]}
@@ -93,7 +113,8 @@ def write_history(
     if repeats:
         return write_history(session, survey, slots, ids, folder, merges=True)
     np.save(folder / "offsets.npy", np.concatenate([[0], np.cumsum(rows_by_series)]))
-    return types, {name: [text or "" for text in texts] for name, texts in labels.items()}, sales
+    texts = {name: [text or "" for text in coded] for name, coded in labels.items()}
+    return HistoryFiles(types=types, labels=texts, sales=sales)
 
 
 def _coded(column: pa.Array, labels: dict[str | None, int] | None) -> Any:

@@ -1,6 +1,7 @@
 """A private copy of the rows to score, as integers and in chunks, so that sources are held only briefly."""
 
 import pickle
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntFlag
 from functools import cached_property
@@ -11,16 +12,18 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ...metrics.catalog import Catalog
 from ...metrics.history.look_back import History
 from ...metrics.kernels.compiled import Floats, Ints
 from ..calendar.slots import Slots
 from ..calendar.timeline import Timeline
 from ..rules import Rules
+from ..specs import Evaluation
 from ..survey.parts import Part
 
 
 class State(IntFlag):
-    """The `state` column of snapshot/history.sql."""
+    """The `state` column of history/coded.sql."""
 
     LACKS_ROWS = 1
     NOTHING_TO_SELL = 2
@@ -62,25 +65,37 @@ class Batch:
         return np.concatenate([np.arange(part.slots.start, part.slots.stop) for part in self.parts])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+class HistoryFiles:
+    """The actuals lie in a flat file for each column, which kernels use in place, however large it is."""
+
+    types: dict[str, np.dtype[Any]]
+    labels: dict[str, list[str]]
+    """For each slice column of the actuals, the texts that its codes stand for."""
+    sales: Floats
+    """For each period of the timeline, all that was sold."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Snapshot:
     folder: Path
     rules: Rules
+    evaluation: Evaluation
     label: str
     unused_columns: list[str]
     models: list[str]
-    level_sets: list[tuple[float, ...]]
+    level_sets: Sequence[tuple[float, ...]]
     slots: Slots
     timeline: Timeline
     codec: KeyCodec
     batches: list[Batch]
     pieces: list[list[int]]
     """For each chunk, its record batches in forecasts.arrow."""
-    history_types: dict[str, np.dtype[Any]]
-    history_labels: dict[str, list[str]]
-    """For each slice column of the actuals, the texts that its codes stand for."""
-    sales: Floats
-    """For each period of the timeline, all that was sold."""
+    history_files: HistoryFiles
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.evaluation.catalog
 
     def save(self) -> None:
         (self.folder / "snapshot.pickle").write_bytes(pickle.dumps(self))
@@ -101,20 +116,27 @@ class Snapshot:
         with pa.memory_map(str(self.folder / "series.arrow")) as file:
             return pa.ipc.open_file(file).read_all()
 
+    @cached_property
+    def weights(self) -> Floats | None:
+        """NaN for a series without one."""
+        return self.series["weight"].to_numpy() if self.rules.weight else None
+
     def outcome(self, column: str) -> NDArray[Any]:
         """A column of the history, mapped from disk."""
-        path = history_file(self.folder, list(self.history_types).index(column))
-        kind = self.history_types[column]
-        return np.asarray(np.memmap(path, kind, "r")) if path.stat().st_size else np.zeros(0, kind)
+        types = self.history_files.types
+        path = history_file(self.folder, list(types).index(column))
+        return np.asarray(np.memmap(path, types[column], "r")) if path.stat().st_size else np.zeros(0, types[column])
 
+    @property
     def history(self) -> History:
+        """Mapped anew for each use, so that its pages do not stay in this process's memory."""
         return History(
-            np.load(self.folder / "offsets.npy"),
-            self.outcome("period"),
-            self.outcome("value"),
-            self.timeline.first,
-            self.timeline.known,
-            self.rules.missing == "zero",
+            offsets=np.load(self.folder / "offsets.npy"),
+            periods=self.outcome("period"),
+            values=self.outcome("value"),
+            first_period=self.timeline.first,
+            trading=self.timeline.known,
+            absent_is_zero=self.rules.missing == "zero",
         )
 
 

@@ -17,7 +17,11 @@ from .snapshot import Batch, KeyCodec, Snapshot
 CHUNK_WORK = 600_000
 """Rows that are scored at once. It bounds the memory of each scoring thread."""
 _MAX_PARTS_IN_BATCH = 400
+"""Each may hold a file open while its batch is written."""
 _MAX_CHUNKS_IN_BATCH = 128
+"""A source in order of date gives each of them a piece of every record batch, and pieces cost time."""
+_RUNS_WORTH_SORTING = 32
+"""A record batch that changes chunk more often is sorted, so that it falls into few pieces."""
 _MAX_CELLS_IN_SHARD = 2000
 """Slots times models. Each chunk has sums for each, so beyond this, splitting by series costs more than it saves."""
 
@@ -49,27 +53,24 @@ def take_snapshot(session: Session, survey: Survey, parts: list[Part], folder: P
     session.run("keep_join_order")
     pieces = _write_forecasts(session, survey, batches, codec, len(series), folder)
     slots = np.concatenate([batch.slots for batch in batches])
-    types, labels, sales = write_history(session, survey, slots, series["series_id"], folder)
+    history_files = write_history(session, survey, slots, series["series_id"], folder)
     reading = survey.reading
     reading.sources.check_unchanged()
-    snapshot = Snapshot(
-        folder,
-        survey.rules,
-        reading.forecasts.label,
-        reading.unused_columns,
-        survey.models,
-        reading.level_sets,
-        survey.slots,
-        survey.timeline,
-        codec,
-        batches,
-        pieces,
-        types,
-        labels,
-        sales,
+    return Snapshot(
+        folder=folder,
+        rules=survey.rules,
+        evaluation=survey.evaluation,
+        label=reading.forecasts.label,
+        unused_columns=list(reading.unused_columns),
+        models=survey.models,
+        level_sets=reading.level_sets,
+        slots=survey.slots,
+        timeline=survey.timeline,
+        codec=codec,
+        batches=batches,
+        pieces=pieces,
+        history_files=history_files,
     )
-    snapshot.save()
-    return snapshot
 
 
 def _write_series(series: pa.Table, folder: Path) -> None:
@@ -125,7 +126,7 @@ def _write_forecasts(
 def _split(batch: pa.RecordBatch) -> list[tuple[int, pa.RecordBatch]]:
     """A batch's rows by chunk. Sources in order of date need no shuffling."""
     chunk, batch = batch["chunk"].to_numpy(), batch.drop_columns(["chunk"])
-    if np.count_nonzero(chunk[1:] != chunk[:-1]) > 32:
+    if np.count_nonzero(chunk[1:] != chunk[:-1]) > _RUNS_WORTH_SORTING:
         order = np.argsort(chunk.astype(np.min_scalar_type(chunk.max())), kind="stable")
         chunk, batch = chunk[order], batch.take(order)
     starts = [0, *(np.flatnonzero(chunk[1:] != chunk[:-1]) + 1).tolist()]

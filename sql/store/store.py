@@ -1,6 +1,5 @@
 """The score store: immutable Parquet files, and a manifest that says which of them count."""
 
-import glob
 import json
 import os
 import secrets
@@ -12,15 +11,14 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import filelock
-import pyarrow as pa
 
 from ...metrics.findings import Note
 from ..calendar.periods import Calendar
 from ..durable import replace_text
 from ..errors import InputError
 from ..rules import Rules
-from ..scores.tally import STORED_SUMS, Tally
-from ..session import Session
+from ..scores.stored import ScoreFiles
+from ..scores.tables import SumTable
 
 FORMAT = 1
 
@@ -51,7 +49,7 @@ def sums_file(stem: str, table: str) -> str:
 
 
 def part_files(scores: list[str], sums: str) -> list[str]:
-    return [*scores, *(sums_file(sums, table) for table in STORED_SUMS)]
+    return [*scores, *(sums_file(sums, table) for table in SumTable)]
 
 
 @dataclass
@@ -86,9 +84,12 @@ class Store:
         try:
             saved = json.loads(self._manifest_path.read_bytes())
             if saved["format"] <= FORMAT:
-                parts = {part["key"]: StoredPart(**part) for part in saved["parts"]}
-                rules = {digest: Rules.from_dict(fields) for digest, fields in saved["rules"].items()}
-                return Manifest(parts, rules, saved["current"], [Note(**note) for note in saved["notes"]])
+                rules = {digest: Rules.model_validate(fields) for digest, fields in saved["rules"].items()}
+                # Digests are worked out anew, so that they do not depend on the release that saved them.
+                digests = {old: each.digest for old, each in rules.items()}
+                parts = {part["key"]: StoredPart(**part | {"rules": digests[part["rules"]]}) for part in saved["parts"]}
+                notes = [Note(**note) for note in saved["notes"]]
+                return Manifest(parts, {each.digest: each for each in rules.values()}, digests[saved["current"]], notes)
         except FileNotFoundError:
             return Manifest()
         except (ValueError, KeyError, TypeError) as error:
@@ -124,7 +125,7 @@ class Store:
                 "format": FORMAT,
                 "scores": [file for part in parts for file in part.scores],
                 "current": rules.digest,
-                "rules": {digest: asdict(known[digest]) for digest in {rules.digest, *(p.rules for p in parts)}},
+                "rules": {digest: known[digest].model_dump() for digest in {rules.digest, *(p.rules for p in parts)}},
                 "notes": [asdict(note) for note in notes],
                 "parts": [vars(part) for part in parts],
             }
@@ -168,23 +169,11 @@ class Store:
                     if path.stat().st_mtime <= time.time() - keep_seconds:
                         path.unlink()
 
-    def tally(self, session: Session, rules: Rules, parts: list[StoredPart], first: int, last: int) -> Tally:
-        """The sums of all these parts, seen through the window from `first` to `last`."""
-
-        def paths(files: Iterable[str]) -> list[str]:
-            return [glob.escape(str(self.folder / file)) for file in dict.fromkeys(files)]
-
-        ids = session.register(pa.table({"part": [part.id for part in parts]}))
-        relations = {
-            table: session.define(
-                "tally/stored_sums", stored=True, paths=paths(sums_file(p.sums, table) for p in parts), parts=ids
-            )
-            for table in STORED_SUMS
-        }
-        length = rules.calendar.part_length
-        shown = [part for part in parts if first // length <= part.key <= last // length]
-        if scores := paths(file for part in shown for file in part.scores):
-            relations["by_series"] = session.define(
-                "tally/stored_series", paths=scores, weighted=rules.weight, first=first, last=last
-            )
-        return Tally(session, relations, first, last)
+    def score_files(self, shown: list[StoredPart], earlier: list[StoredPart]) -> ScoreFiles:
+        """Of the `earlier` parts, only the sums are read."""
+        stems = dict.fromkeys(part.sums for part in shown + earlier)
+        return ScoreFiles(
+            scores=[self.folder / file for part in shown for file in part.scores],
+            sums={table: [self.folder / sums_file(stem, table) for stem in stems] for table in SumTable},
+            parts=[part.id for part in shown + earlier],
+        )

@@ -5,9 +5,11 @@ from collections import Counter, defaultdict
 from ..errors import InputError, listed
 from ..reading.inputs import Reading
 from ..session import Session
-from ..shapes import MAX_LEVELS
+from ..shapes import MAX_LEVELS, RowShape
 
 _USUAL_LEVEL_SHARE = 0.9
+"""A few forecasts that lack a level are left out, so that they do not take it from all the others."""
+_SHAPES = [RowShape.QUANTILE_LIST.value, RowShape.QUANTILE_ROW.value]
 
 
 def shared_levels(session: Session, reading: Reading) -> list[float]:
@@ -16,7 +18,7 @@ def shared_levels(session: Session, reading: Reading) -> list[float]:
     if "level_set" not in forecasts.types and "item" not in forecasts.types:
         return []
     uses: dict[str, Counter[float]] = defaultdict(Counter)
-    for row in session.rows("survey/levels", relation=forecasts.name, columns=forecasts.types):
+    for row in session.rows("survey/levels", relation=forecasts.name, columns=forecasts.types, shapes=_SHAPES):
         for level in [row["level"]] if row["level_set"] is None else reading.level_sets[row["level_set"]]:
             uses[row["model"]][level] += row["n"]
     for model, counts in uses.items():

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from ...metrics.findings import SalesCount
 from ...metrics.kernels.compiled import Floats, Ints
 from ..calendar.slots import Slots
 from ..calendar.timeline import Digests, Timeline
@@ -20,7 +21,7 @@ class Part:
     slots: range
     work: float
     fingerprint: str
-    oddities: dict[str, int]
+    oddities: dict[SalesCount, int]
     """Counts that belong to no model: negative actuals since the part before, and its own thin days."""
 
 
@@ -44,8 +45,8 @@ def fingerprint_parts(
     thin = timeline.total(timeline.thin, keys * length, (keys + 1) * length - 1) * (slots.reason[starts] == 0)
     parts, rules_digest = [], rules.digest
     for key, start, stop, *counts in np.column_stack([keys, starts, stops, negatives, thin]).tolist():
-        odd = dict(zip(("negative_actual", "thin_sales"), counts, strict=True))
-        content = depends_on[start:stop].tobytes() + f"{rules_digest} {meaning} {odd}".encode()
+        odd = dict(zip((SalesCount.NEGATIVE_ACTUAL, SalesCount.THIN_SALES), counts, strict=True))
+        content = depends_on[start:stop].tobytes() + f"{rules_digest} {meaning} {counts}".encode()
         fingerprint = hashlib.blake2b(content, digest_size=16).hexdigest()
         parts.append(Part(key, range(start, stop), float(work[start:stop].sum()), fingerprint, odd))
     return parts

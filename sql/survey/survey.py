@@ -18,15 +18,16 @@ from ..reading.relations import Relation
 from ..rules import Rules
 from ..session import Session, as_input_errors
 from ..shapes import MAX_ENTRIES
-from ..specs import Inputs
+from ..specs import Evaluation, Inputs
 from .levels import shared_levels
 from .parts import Part, fingerprint_parts
 from .series_ids import number_series
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Survey:
     reading: Reading
+    evaluation: Evaluation
     rules: Rules
     models: list[str]
     slots: Slots
@@ -95,21 +96,23 @@ def take_survey(session: Session, reading: Reading, inputs: Inputs) -> Survey:
     slots, slot_of_group = find_slots(calendar, dating.dates, dating.origins, timeline, last_over)
     if reading.stock and "stock" in reading.stock.types and not dating.lists_stock_outs:
         _require_stock(reading.stock, calendar, calendar.index(stamps["stock"]), slots)
+    meaning = reading.meaning + inputs.evaluation.catalog.signature
     return Survey(
-        reading,
-        rules,
-        sorted(pc.unique(groups["model"]).to_pylist()),
-        slots,
-        fingerprint_parts(rules, reading.meaning, slots, slot_of_group, groups, timeline),
-        timeline,
-        reading.notes + notes + dating.notes,
-        groups.append_column("slot", pa.array(slot_of_group)),
-        {
+        reading=reading,
+        evaluation=inputs.evaluation,
+        rules=rules,
+        models=sorted(pc.unique(groups["model"]).to_pylist()),
+        slots=slots,
+        parts=fingerprint_parts(rules, meaning, slots, slot_of_group, groups, timeline),
+        timeline=timeline,
+        notes=[*reading.notes, *notes, *dating.notes],
+        groups=groups.append_column("slot", pa.array(slot_of_group)),
+        outcome_dates={
             side: by_date[side].select(["date", "filled"]).append_column("period", [calendar.index(stamps[side])])
             for side in sides
         },
-        codes,
-        last_over,
+        series_codes=codes,
+        last_over=last_over,
     )
 
 
@@ -181,19 +184,19 @@ def _rules(
     attributes = [name.removeprefix("slice:") for name in reading.series.slices] if reading.series else []
     weighted = reading.series and inputs.series and "weight" in reading.series.types
     return Rules(
-        calendar,
-        evaluation.segments,
-        shared_levels(session, reading),
-        evaluation.samples,
-        evaluation.service_level,
-        evaluation.baseline,
-        actuals.absent_rows,
-        actuals.transactions,
-        steps["actuals"],
-        steps["stock"] if "stock" in sides["stock"] else None if actuals.transactions else steps["actuals"],
-        "stock" if "stock" in given else "in_stock" if "in_stock" in given else None,
-        actuals.stock_at,
-        list(dict.fromkeys([*evaluation.slices, *attributes])),
-        (inputs.series.weight or "weight") if weighted and inputs.series else None,
-        zone,
+        calendar=calendar,
+        segments=evaluation.segments,
+        levels=shared_levels(session, reading),
+        samples=evaluation.samples,
+        service_level=evaluation.service_level,
+        baseline=evaluation.baseline,
+        missing=actuals.absent_rows,
+        transactions=actuals.transactions,
+        finer_step=steps["actuals"],
+        stock_step=steps["stock"] if "stock" in sides["stock"] else None if actuals.transactions else steps["actuals"],
+        stock="stock" if "stock" in given else "in_stock" if "in_stock" in given else None,
+        stock_at=actuals.stock_at,
+        slices=list(dict.fromkeys([*evaluation.slices, *attributes])),
+        weight=(inputs.series.weight or "weight") if weighted and inputs.series else None,
+        timezone=zone,
     )

@@ -276,7 +276,7 @@ _FLAKY_DISK = """
 import sys
 from scorecast.cli.main import main
 from scorecast.flows.steps import plan
-from scorecast.sql.scores import part_writer
+from scorecast.sql.store import part_writer
 from scorecast.sql.snapshot import staging
 
 plan.DATES_IN_TASK, staging.CHUNK_WORK = 1, 50

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from scorecast.flows import compare
-from scorecast.flows.summary.verdicts import Contest, verdict
 from scorecast.metrics import Poisson
+from scorecast.metrics.ranking.contest import Contest
 from scorecast.metrics.ranking.evidence import Clusters
 from support import day, find
 
@@ -41,13 +42,9 @@ def judge(means, sales):
     order = np.argsort(losses.sum(axis=(0, 1)))
     losses, (series, days, horizons) = losses[..., order], sales.shape
     scores = losses.sum(axis=(0, 1)) / sales.size
-    standings = [
-        {"model": int(model), **dict.fromkeys(("mrps", "mae", "cross_entropy"), value), "zero_median_share": 0}
-        for model, value in zip(order, scores, strict=True)
-    ]
     by_series = Clusters(np.arange(series), np.full(series, float(days * horizons)), losses.sum(axis=1))
     by_day = Clusters(np.arange(days), np.full(days, float(series * horizons)), losses.sum(axis=0))
-    return verdict("all", Contest(standings, "mrps", by_series, by_day, max(7, horizons)))
+    return Contest(models=order.tolist(), scores=scores, series=by_series, periods=by_day, error_span=max(7, horizons))
 
 
 @pytest.mark.parametrize(
@@ -67,22 +64,23 @@ def judge(means, sales):
 )
 def test_equal_models_rarely_get_a_winner(kind, models, shape):
     rng, trials = np.random.default_rng(11), 400
-    winners = sum(judge(*simulate(rng, kind, [0.3] * models, **shape))["decided"] for _ in range(trials))
+    winners = sum(judge(*simulate(rng, kind, [0.3] * models, **shape)).is_decided for _ in range(trials))
     assert winners / trials <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / trials)
 
 
 def test_a_small_real_gap_is_found():
     rng = np.random.default_rng(12)
     verdicts = [judge(*simulate(rng, "none", [0.25, 0.31], series=150)) for _ in range(200)]
-    assert sum(found["decided"] and found["leader"] == 0 for found in verdicts) >= 0.9 * 200
+    assert sum(found.is_decided and found.models[0] == 0 for found in verdicts) >= 0.9 * 200
 
 
 def test_one_large_series_does_not_hide_a_gap_that_all_share():
     rng = np.random.default_rng(16)
     rates = np.append(np.full(39, 50.0), 50_000)[:, None, None] * np.ones((1, 84, 1))
     found = judge([rates * rng.lognormal(0, spread, rates.shape) for spread in (0.3, 0.9)], rng.poisson(rates))
-    assert (found["leader"], found["decided"]) == (0, True)
-    assert 0 < found["interval"][0] < found["skill"] < found["interval"][1] < 1
+    gaps = found.gaps(0.025)
+    assert (found.models[0], found.is_decided) == (0, True)
+    assert 0 < gaps.low[0, 1] < 1 - found.scores[0] / found.scores[1] < gaps.high[0, 1] < 1
 
 
 @pytest.mark.parametrize("other", [{"high": 0.26}, {"wide": 0.2, "wide-lo-95": 0, "wide-hi-95": 1}])
@@ -104,11 +102,35 @@ def as_frame(means, sales):
     )
 
 
-def test_the_pipeline_gives_the_simulated_verdict():
-    trial = simulate(np.random.default_rng(13), "week", [0.1, 0.6], series=30)
-    found, expected = find(compare(as_frame(*trial)).summary["verdicts"], segment="all"), judge(*trial)
+def interval_by_the_manual(losses):
+    """The skill's bounds for two models, from losses in shape series × days × models, with a week's shared errors."""
+    series, days, _ = losses.shape
+    own, other = losses.mean(axis=(0, 1))
+
+    def margin(gap, tail):
+        whole = gap(losses.mean(axis=(0, 1)))
+        by_series, by_day = (
+            np.array([whole - gap(np.delete(losses, i, axis).mean(axis=(0, 1))) for i in range(losses.shape[axis])])
+            for axis in (0, 1)
+        )
+        waves = days // 14
+        swings = [by_day @ np.cos(np.pi * k * (np.arange(days) + 0.5) / days) for k in range(1, waves + 1)]
+        over_series = (series - 1) / series * np.sum(by_series**2) * stats.t.isf(tail, series - 1) ** 2
+        over_time = 2 * np.mean(np.square(swings)) * ((days - 1) / days * stats.t.isf(tail, waves)) ** 2
+        return np.sqrt(over_series + over_time)
+
+    plain, logged = margin(lambda m: m[1] - m[0], 0.05 / 2), margin(lambda m: np.log(m[1] / m[0]), 0.01 / 2)
+    low = max((other - own - plain) / other, 1 - own / other * np.exp(logged))
+    return [low, min((other - own + plain) / other, 1 - own / other * np.exp(-logged))]
+
+
+def test_the_interval_follows_the_manual():
+    means, sales = simulate(np.random.default_rng(13), "week", [0.1, 0.6], series=30)
+    counts = np.arange(400)
+    rps = [((stats.poisson.cdf(counts, mean) - (sales <= counts)) ** 2).sum(axis=2) for mean in means]
+    found = find(compare(as_frame(means, sales)).summary["verdicts"], segment="all")
     assert (found["leader"], found["decided"], found["basis"]) == ("0", True, "series_and_time")
-    assert found["interval"] == pytest.approx(expected["interval"], rel=0.02)
+    assert found["interval"] == pytest.approx(interval_by_the_manual(np.stack(rps, axis=-1)), rel=1e-6)
 
 
 @pytest.mark.parametrize(("series", "days", "basis"), [(200, 1, "series"), (2, 84, "time"), (3, 3, "none")])

@@ -4,5 +4,5 @@ SELECT
     {% if "level_set" in columns %}level_set{% else %}NULL{% endif %} AS level_set,
     count(*) AS n
 FROM {{ relation }}
-WHERE shape IN (4, 7)
+WHERE list_contains({{ shapes|bound }}, shape)
 GROUP BY ALL

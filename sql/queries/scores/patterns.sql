@@ -1,6 +1,12 @@
-SELECT pattern, list(model) AS models, any_value(n) AS n, min(oldest) AS oldest, max(newest) AS newest,
-    max(longest) - min(shortest) + 1 AS horizons, max(longest) AS longest,
-    min(first_origin) AS first_origin, max(last_origin) AS last_origin
+SELECT
+    pattern AS key,
+    list(model) AS models,
+    any_value(n)::BIGINT AS cases,
+    min(oldest) AS oldest,
+    max(newest) AS newest,
+    min(first_origin) AS first_origin,
+    max(last_origin) AS last_origin,
+    greatest(max(longest), max(longest) - min(shortest) + 1) AS reach
 FROM (
     SELECT pattern, model, sum(n) AS n, min(period) AS oldest, max(period) AS newest,
         min(horizon) AS shortest, max(horizon) AS longest,

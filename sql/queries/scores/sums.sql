@@ -1,5 +1,5 @@
 SELECT
-    coalesce(segment, 'all') AS segment,
+    coalesce(segment, {{ all|bound }}) AS segment,
     model,
     {% for key in by %}{{ key }}, {% endfor %}
     {% for column in columns %}sum({{ column }}) AS {{ column }}, {% endfor %}

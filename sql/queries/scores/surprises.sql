@@ -10,7 +10,7 @@ WITH worst AS (
     WHERE size > 0
 )
 -- A series appears again only where too few others surprised.
-SELECT *
+SELECT model, kind, series_id, period, horizon, actual, mean, median, rps, cross_entropy
 FROM repeats
 QUALIFY row_number() OVER (PARTITION BY model, kind ORDER BY repeat, size DESC, period, series_id) <= {{ limit|bound }}
 ORDER BY model, kind, size DESC, period, series_id

@@ -13,9 +13,9 @@ import pyarrow.parquet as pq
 
 from ..durable import flush
 from ..rules import Rules
-from ..store.store import StoredPart, part_files, sums_file
+from ..scores.tables import SumTable
 from ..survey.parts import Part
-from .tally import STORED_SUMS
+from .store import StoredPart, part_files, sums_file
 
 _RARELY_REPEATED = {"mean", "rps", "cross_entropy", "wis"}
 
@@ -29,7 +29,7 @@ class PartWriter:
         self._forecasts: dict[int, int] = defaultdict(int)
         self._open: dict[int, pq.ParquetWriter] = {}
         self._newest: dict[int, int] = {}
-        self._sums: list[dict[str, pa.Table]] = []
+        self._sums: list[dict[SumTable, pa.Table]] = []
 
     def __enter__(self) -> Self:
         for name in ("scores", "sums"):
@@ -73,13 +73,13 @@ class PartWriter:
             store_schema=False,
         )
 
-    def add_sums(self, sums: dict[str, pa.Table]) -> None:
+    def add_sums(self, sums: dict[SumTable, pa.Table]) -> None:
         self._sums.append(sums)
 
     def finish(self) -> list[StoredPart]:
         keys = np.array([part.key for part in self._parts])
         ids = np.array([secrets.randbits(53) for _ in self._parts])
-        for name in STORED_SUMS:
+        for name in SumTable:
             table = pa.concat_tables(sums[name] for sums in self._sums)
             owner = np.searchsorted(keys, table["period"].to_numpy() // self._rules.calendar.part_length)
             path = self._new_file(sums_file(self._stem, name))

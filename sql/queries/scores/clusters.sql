@@ -3,13 +3,16 @@ WITH by_segment AS (
         segment,
         model,
         (hash(series_id) % {{ clusters|bound }}::UBIGINT)::BIGINT AS cluster,
-        sum({{ count }}) AS count,
-        sum({{ loss }}) AS loss
+        {% for column in columns %}sum({{ column }}) AS {{ column }}, {% endfor %}
     FROM {{ by_series }}
     WHERE pattern IN (FROM patterns)
     GROUP BY ALL
 )
-SELECT coalesce(segment, 'all') AS segment, model, cluster, sum(count) AS count, coalesce(sum(loss), 0) AS loss
+SELECT
+    coalesce(segment, {{ all|bound }}) AS segment,
+    model,
+    cluster,
+    {% for column in columns %}sum({{ column }}) AS {{ column }}, {% endfor %}
 FROM by_segment
 WHERE list_contains({{ models|bound }}, model)
 GROUP BY model, cluster, ROLLUP (segment)

@@ -1,0 +1,91 @@
+"""What a metric is. Schemas, gates, tables and the glossary all follow from a list of them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from ..findings import CountKind
+from ..kernels.compiled import Floats
+from .sums import Columns, Measure, Sum
+
+SCORING_VERSION = 1
+"""Raise it when a release changes any stored number, so that the next run scores everything again."""
+Unit = Literal["amount", "share", "signed_share", "frequency", "count"]
+Better = Literal["lower", "zero", "nominal"]
+"""The lowest value, the one nearest to zero, or the one nearest to the level that the metric names."""
+
+
+def ratio(top: Floats, bottom: Floats) -> Floats:
+    """Undefined, as NaN, where the denominator is zero."""
+    return top / np.where(bottom != 0, bottom, np.nan)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric:
+    name: str
+    label: str
+    sums: tuple[Sum, ...]
+    formula: Callable[..., Floats] = ratio
+    """From the totals of `sums`, in their order."""
+    unit: Unit = "amount"
+    better: Better | None = "lower"
+    meaning: str = ""
+    """The glossary's words. Variants of another metric have none."""
+    gist: str = ""
+    """One sentence for a reader who meets it as the ranking metric."""
+    in_leaderboard: bool = True
+    in_breakdowns: bool = True
+    estimated_from: tuple[CountKind, ...] = ()
+    """It is an estimate for a model with any such forecast."""
+    unavailable_for: Mapping[CountKind, str] = field(default_factory=dict)
+    """Why a model with any such forecast lacks it. The first reason that applies is given."""
+
+    @property
+    def is_loss(self) -> bool:
+        """Whether it is a sum of losses over a sum that counts them, which is what can rank models."""
+        return self.better == "lower" and self.formula is ratio
+
+    def value(self, totals: Columns) -> Floats:
+        return self.formula(*(each.read(totals) for each in self.sums))
+
+
+def sums_of(metrics: Iterable[Metric], *others: Sum) -> list[Sum]:
+    return list({each.name: each for each in (*others, *(s for metric in metrics for s in metric.sums))}.values())
+
+
+def measures_of(metrics: Iterable[Metric]) -> list[Measure]:
+    inputs = (each for total in sums_of(metrics) for each in total.inputs)
+    return list({each.name: each for each in inputs if isinstance(each, Measure)}.values())
+
+
+class Catalog(Mapping[str, Metric]):
+    """Metrics by name, in the order of their columns."""
+
+    def __init__(self, metrics: Iterable[Metric]) -> None:
+        self._metrics = {metric.name: metric for metric in metrics}
+
+    def __getitem__(self, name: str) -> Metric:
+        return self._metrics[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._metrics)
+
+    def __len__(self) -> int:
+        return len(self._metrics)
+
+    @property
+    def losses(self) -> list[Metric]:
+        return [metric for metric in self.values() if metric.is_loss]
+
+    @property
+    def in_breakdowns(self) -> list[Metric]:
+        return [metric for metric in self.values() if metric.in_breakdowns]
+
+    @property
+    def signature(self) -> str:
+        """Changes when stored scores would lack something that these metrics need."""
+        versions = [f"{measure.name} {measure.version}" for measure in measures_of(self.values())]
+        sums = [[each.name for each in sums_of(metrics)] for metrics in (self.values(), self.in_breakdowns)]
+        return repr([SCORING_VERSION, versions, sums])

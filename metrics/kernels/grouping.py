@@ -1,0 +1,85 @@
+"""Groups rows into cells, and adds up or picks within each."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .compiled import Flags, Floats, Ints, frozen, kernel
+
+_NO_WIDTH = 1e-9
+"""A narrower range counts as one point, whose bin takes it whole."""
+_GOLDEN = 0x2545F4914F6CDD1D
+"""An odd multiplier with well-mixed bits, which scatters neighbouring labels over the hash table."""
+
+
+@kernel
+def _add(cell: Ints, values: NDArray[Any], totals: Floats) -> None:
+    for row in range(cell.size):
+        totals[np.uint64(cell[row])] += values[row]
+
+
+def add_by_cell(cell: Ints, cells: int, values: NDArray[Any]) -> Floats:
+    """As `np.bincount`, but without the GIL. A NaN in one row makes its cell NaN."""
+    totals = np.zeros(cells)
+    _add(frozen(cell), frozen(np.ascontiguousarray(values)), totals)
+    return totals
+
+
+@kernel
+def _spread(cell: Ints, ranges: Floats, histograms: Floats) -> None:
+    count = histograms.shape[1]
+    for row in range(cell.size):
+        bins = histograms[cell[row]]
+        low, high = ranges[0, row] * count, ranges[1, row] * count
+        if high - low < _NO_WIDTH:
+            bins[min(int(low), count - 1)] += 1
+            continue
+        density = 1 / (high - low)
+        for index in range(count):
+            bins[index] += density * max(min(high, index + 1.0) - max(low, index + 0.0), 0.0)
+
+
+def spread_by_cell(cell: Ints, cells: int, ranges: Floats, bins: int) -> Floats:
+    """A histogram from 0 to 1 for each cell, in which a row is spread evenly from `ranges[0]` to `ranges[1]`."""
+    histograms = np.zeros((cells, bins))
+    _spread(frozen(cell), frozen(ranges), histograms)
+    return histograms
+
+
+@kernel
+def number_groups(labels: Ints, patterns: Ints) -> tuple[Ints, Ints]:
+    """Number the distinct pairs in order of appearance. Returns each row's number and each first row."""
+    numbers, firsts = np.empty(labels.size, np.int64), np.empty(labels.size, np.int64)
+    mask = 1023
+    while mask < 2 * labels.size:
+        mask = 2 * mask + 1
+    table, count = np.zeros(mask + 1, np.int32), 0
+    for row in range(labels.size):
+        label, pattern = labels[row], patterns[row]
+        place = (((label ^ pattern) * _GOLDEN) >> 32) & mask
+        while table[place] and (
+            labels[firsts[table[place] - 1]] != label or patterns[firsts[table[place] - 1]] != pattern
+        ):
+            place = (place + 1) & mask
+        if not table[place]:
+            firsts[count] = row
+            count += 1
+            table[place] = count
+        numbers[row] = table[place] - 1
+    return numbers, firsts[:count].copy()
+
+
+@kernel
+def largest_in_cells(cell: Ints, cells: int, values: Floats, among: Flags, count: int) -> Ints:
+    """The rows with the `count` largest values in each cell. The earlier row wins a tie."""
+    rows, kept = np.full((cells, count), -1), np.full((cells, count), -np.inf)
+    for row in range(cell.size):
+        own, place = cell[row], count - 1
+        if values[row] > kept[own, place] and among[row]:
+            while place > 0 and values[row] > kept[own, place - 1]:
+                rows[own, place], kept[own, place] = rows[own, place - 1], kept[own, place - 1]
+                place -= 1
+            rows[own, place], kept[own, place] = row, values[row]
+    found = rows.ravel()
+    return found[found >= 0]

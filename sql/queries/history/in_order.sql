@@ -1,0 +1,1 @@
+SELECT * FROM {{ relation }} ORDER BY series, period
