@@ -10,6 +10,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from . import exits
 from .commands import compare, flows, init, report, serve
+from .crashes import status_of
 
 app = App(
     name="scorecast",
@@ -65,7 +66,7 @@ def start() -> None:
         sys.meta_path.insert(0, _WithoutPandas)
     # Ending by an exception removes the scratch files and stops any server.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    status = main()
+    status = status_of(main)
     # Otherwise Python spends a tenth of a second collecting what the system is about to free.
     gc.freeze()
     sys.exit(status)

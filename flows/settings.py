@@ -14,42 +14,23 @@ from ..sql.errors import InputError
 from ..sql.layouts.spec import ActualsSource, ForecastSource, SeriesSource, TableSpec
 from ..sql.section import Section
 from ..sql.specs import Evaluation, Inputs
+from .gate_settings import Gate
+from .serving.notifications import Notify
 
 _SOURCES = ("forecasts", "actuals", "stock", "series")
-
-
-class Gate(Section):
-    model: str
-    segment: str = ALL
-    metric: str | None = None
-    min: float | None = None
-    max: float | None = None
-    not_worse_than: str | None = None
-    not_worse_than_before: bool = False
-
-    @property
-    def is_bound(self) -> bool:
-        return self.min is not None or self.max is not None
-
-    @model_validator(mode="after")
-    def _one_test(self) -> Self:
-        if self.is_bound + (self.not_worse_than is not None) + self.not_worse_than_before != 1:
-            raise ValueError("give one test: min and/or max, not_worse_than, or not_worse_than_before")
-        if self.min is not None and self.max is not None and self.min > self.max:
-            raise ValueError("min is above max")
-        if self.metric and not self.is_bound:
-            raise ValueError("a comparison follows rank_by, and takes no metric")
-        return self
 
 
 class Report(Section):
     title: str = "Forecast comparison"
     window: PositiveInt | Literal["all"] | None = None
     """In periods."""
+    url: str | None = Field(default=None, pattern=r"^https?://\S+$")
+    """Where the folder of reports is hosted, for the links in messages and in Prefect."""
 
 
 class Schedule(Section):
     cron: str = "0 6 * * *"
+    overdue_after_days: float | None = Field(default=None, gt=0)
     timezone: str | None = None
 
     @field_validator("timezone")
@@ -63,6 +44,7 @@ class Settings(Inputs):
     keep_superseded_minutes: float = Field(default=60, ge=0)
     report: Report = Report()
     schedule: Schedule = Schedule()
+    notify: Notify = Notify()
     gates: list[Gate] = Field(default_factory=list)
 
     @property
@@ -91,6 +73,7 @@ SECTIONS: dict[str, type[Section]] = {
     "evaluation": Evaluation,
     "report": Report,
     "schedule": Schedule,
+    "notify": Notify,
     "gates": Gate,
 }
 

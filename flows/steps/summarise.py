@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...metrics.findings import Note
-from ...reports.summary import DateRange, Summary
+from ...reports.summary import Summary
+from ...reports.summary.data import DateRange
 from ...sql.rules import Rules
 from ...sql.scores.reader import ScoreReader
 from ..result import Result
 from ..settings import Settings
 from ..summary import breakdowns, data_quality, refusals, standings, verdicts
+from ..summary.baseline import over_baseline
 from ..summary.comparison import chosen_counts, settle_comparison
 from ..summary.gates import check_gate
 from ..summary.provenance import provenance
@@ -56,7 +58,7 @@ def summarise(reader: ScoreReader, scope: Scope, settings: Settings) -> Result:
         notes=data_quality.data_notes(comparison, scope.notes),
         sales=data_quality.sales_coverage(comparison),
         apart=apart,
-        baseline=standings.over_baseline(comparison),
+        baseline=over_baseline(comparison),
         pairwise=[row for each in contests.values() for row in verdicts.pairwise(each)],
         best_attainable=boards.best_attainable,
         calibration=boards.calibration,

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ...metrics.catalog.metric import sums_of
 from ...metrics.findings import ALL
 from ...metrics.history.rate_bins import bin_centre
-from ...reports.summary import ByDate, ByHorizon, ByRate, BySlice, ByStock
+from ...reports.summary.scores import ByDate, ByHorizon, ByRate, BySlice, ByStock
 from ...sql.scores.tables import RATE, SOLD_OUT, SumTable, column_names
 from ...sql.shapes import MAX_SLICE_VALUES
 from .comparison import Comparison

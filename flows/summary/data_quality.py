@@ -10,7 +10,8 @@ import numpy as np
 from ...metrics.catalog import Metric
 from ...metrics.findings import Count, Exclusion, Note, NoteKind, SalesCount
 from ...metrics.ranking.common_rows import count_cases
-from ...reports.summary import ModelFacts, ModelScores, RowCount, Sales
+from ...reports.summary.data import ModelFacts, RowCount, Sales
+from ...reports.summary.scores import ModelScores
 from ...sql.errors import listed
 from ...sql.scores.tables import column_names
 from .comparison import Comparison

@@ -8,8 +8,8 @@ from ...metrics.catalog import Metric
 from ...metrics.catalog.sums import ACTUAL, N
 from ...metrics.ranking.contest import ROUNDING
 from ...metrics.ranking.evidence import FALSE_WINNER_RATE, skill_bounds_between
-from ...reports.summary import GateResult
-from ..settings import Gate
+from ...reports.summary.verdicts import GateResult
+from ..gate_settings import Gate
 from .comparison import Comparison
 from .standings import leaderboards
 from .verdicts import SegmentContest, clusters_of, contests

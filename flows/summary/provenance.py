@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import PurePath
 
-from ...reports.summary import Provenance, ScoringSettings
+from ...reports.summary.data import Provenance, ScoringSettings
 from ...sql.layouts.spec import TableSpec
 from ...sql.rules import Rules
 from ..settings import Settings

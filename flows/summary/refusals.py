@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ...metrics.findings import ALL, Count, CountKind, Exclusion, Form, Note, NoteKind, SalesCount
-from ...reports.summary import Score
+from ...reports.summary.scores import Score
 from ...sql.errors import InputError
 from ...sql.rules import Rules
 from ...sql.scores.reader import Counts

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from ...reports.summary import CostlySeries, Surprise
+from ...reports.summary.spotlight import CostlySeries, Surprise
 from ...sql.scores.rows import Span
 from .comparison import Comparison
 

@@ -12,8 +12,8 @@ from ...metrics.catalog.metric import sums_of
 from ...metrics.findings import ALL
 from ...metrics.ranking.common_rows import Pattern
 from ...metrics.ranking.contest import skill, without_noise
-from ...reports.summary import Apart, BaselineGain, BestAttainable, Calibration, ModelScores, Score
-from ...sql.scores.tables import BASELINE, SumTable, sums_in
+from ...reports.summary.scores import Apart, BestAttainable, Calibration, ModelScores, Score
+from ...sql.scores.tables import SumTable, sums_in
 from .comparison import Comparison
 from .measuring import measured, totals_of
 
@@ -64,7 +64,7 @@ def leaderboards(comparison: Comparison) -> Leaderboards:
     )
 
 
-def _against(
+def against(
     comparison: Comparison, patterns: list[Pattern], models: list[str], reference: str
 ) -> list[tuple[ModelScores, float]]:
     """Each model's scores in each segment, with the reference's score there."""
@@ -87,21 +87,5 @@ def apart_from_leader(comparison: Comparison, leader: str) -> list[Apart]:
             estimated=comparison.estimated(model),
         )
         for model in comparison.apart
-        for row, theirs in _against(comparison, comparison.made_by(model, leader), [model], leader)
-    ]
-
-
-def over_baseline(comparison: Comparison) -> list[BaselineGain]:
-    """On the common rows for which there is history."""
-    patterns, metric = [pattern for pattern in comparison.common if pattern.has_baseline], comparison.metric.name
-    return [
-        BaselineGain(
-            model=row.model,
-            segment=row.segment,
-            n=row.n,
-            score=row[metric],
-            baseline_score=theirs,
-            skill=skill(row[metric], theirs),
-        )
-        for row, theirs in _against(comparison, patterns, comparison.ranked, BASELINE)
+        for row, theirs in against(comparison, comparison.made_by(model, leader), [model], leader)
     ]

@@ -12,7 +12,8 @@ from ...metrics.catalog import Sum
 from ...metrics.findings import Form
 from ...metrics.ranking.contest import Contest, skill, without_noise
 from ...metrics.ranking.evidence import FALSE_WINNER_RATE, Clusters
-from ...reports.summary import Pair, Score, Verdict
+from ...reports.summary.scores import Score
+from ...reports.summary.verdicts import Pair, Verdict
 from .comparison import Comparison
 
 MAE_IS_BLIND_FROM = 0.8
@@ -43,7 +44,7 @@ def clusters_of(table: pa.Table, segment: str, models: list[str], label: str, su
 def contests(comparison: Comparison, scores: list[Score]) -> dict[str, SegmentContest]:
     metric, reader, common = comparison.metric, comparison.reader, comparison.common
     by_series = reader.series_clusters(metric, common, comparison.ranked)
-    by_period = reader.sums(metric.sums, common, comparison.ranked, by=["period"])
+    by_period = reader.period_clusters(metric, common, comparison.ranked)
     is_rough = metric.name == "mrps" and any(Form.QUANTILES in comparison.forms(model) for model in comparison.ranked)
     found = {}
     for segment in dict.fromkeys(row.segment for row in scores):

@@ -116,6 +116,10 @@ class ScoreReader:
         columns = column_names(metric.sums)
         return self.ask("clusters", patterns, models=models, columns=columns, clusters=SERIES_CLUSTERS)
 
+    def period_clusters(self, metric: Metric, patterns: Sequence[Pattern], models: Sequence[str]) -> pa.Table:
+        """The same for each `period`."""
+        return self.sums(metric.sums, patterns, models, by=["period"])
+
     def costliest(self, loss: Sum, patterns: Sequence[Pattern], model: str, limit: int) -> list[SeriesCost]:
         rows = self.ask("costliest", patterns, model=model, loss=loss.name, limit=limit)
         return [SeriesCost(**row) for row in rows.to_pylist()]

@@ -144,7 +144,12 @@ def test_stock_of_its_own_covers_days_without_sales():
 
 def look_back(values, origin, targets):
     history = History(
-        np.array([0, values.size]), np.arange(values.size, dtype=np.int32), values, 0, np.ones(values.size, bool), False
+        offsets=np.array([0, values.size]),
+        periods=np.arange(values.size, dtype=np.int32),
+        values=values,
+        first_period=0,
+        trading=np.ones(values.size, bool),
+        absent_is_zero=False,
     )
     zeros = np.zeros(len(targets), np.int64)
     return history.look_back(zeros, np.array(targets), zeros, np.array([origin]), 91, fit=True, weekdays=True)

@@ -1,0 +1,79 @@
+"""The leaderboards and their breakdowns."""
+
+from .records import Date, Measured, Number, Record
+
+
+class ModelScores(Measured):
+    model: str
+    segment: str
+    n: int
+
+
+class Score(ModelScores):
+    finite_cross_entropy: Number
+    actual: Number
+    estimated: list[str]
+
+
+class Apart(ModelScores):
+    """A model that is not ranked, against the leader on the forecasts that the two share."""
+
+    reference_score: Number
+    skill: Number
+    against: str
+    estimated: list[str]
+
+
+class BaselineGain(Record):
+    model: str
+    segment: str
+    n: int
+    score: Number
+    baseline_score: Number
+    skill: Number
+
+
+class BestAttainable(Measured):
+    segment: str
+
+
+class Calibration(Record):
+    model: str
+    segment: str
+    pit: list[float]
+
+
+class ByHorizon(Measured):
+    model: str
+    segment: str
+    horizon: int
+    n: int
+    horizons: int
+    """How many share this point, which is named by its last."""
+
+
+class ByDate(ModelScores):
+    date: Date
+    periods: int
+    """How many share this point, which is named by its last."""
+
+
+class ByRate(Measured):
+    rate: float
+    model: str
+    n: int
+
+
+class ByStock(Measured):
+    value: str
+    model: str
+    segment: str
+    n: int
+
+
+class BySlice(Measured):
+    slice: str
+    value: str
+    model: str
+    segment: str
+    n: int
