@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..flows.comparison import compare_with
 from ..flows.settings import Settings, settings_from
-from ..reports.text.notes import describe_note
+from ..reports.text.notes import describe_exclusion, describe_note
 from ..reports.text.wording import form_names
 from ..sql.errors import InputError
 from ..sql.sources.files import find_files
@@ -60,14 +60,15 @@ def _facts(survey: Survey) -> dict[str, str]:
 def inspect(settings: Settings) -> Findings:
     found = Findings()
     try:
-        summary = compare_with(settings, lambda survey: found.facts.update(_facts(survey))).summary
+        summary = compare_with(settings, lambda survey: found.facts.update(_facts(survey))).record
     except InputError as error:
         found.problem = str(error)
         return found
-    found.facts["Models"] = "\n".join(f"{row['model']}: {form_names(row['forms'])}" for row in summary["models"])
-    found.remarks = [describe_note(note) for note in summary["notes"]]
-    for row in summary["rows"]:
-        found.remarks += [describe_note({"kind": k, "model": row["model"], "n": n}) for k, n in row["excluded"].items()]
+    found.facts["Models"] = "\n".join(f"{row.model}: {form_names(row.forms)}" for row in summary.models)
+    found.remarks = [describe_note(note) for note in summary.notes]
+    found.remarks += [
+        describe_exclusion(kind, n, row.model) for row in summary.rows for kind, n in row.excluded.items()
+    ]
     return found
 
 

@@ -1,24 +1,14 @@
 """The summary of an evaluation, as typed records. `as_dict` is its one serialiser."""
 
-import math
 from dataclasses import asdict
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    PlainSerializer,
-    SerializerFunctionWrapHandler,
-    model_serializer,
-)
+from pydantic import ConfigDict, Field, PlainSerializer
 
 from ...metrics.catalog import Catalog, built_in
-from ...metrics.findings import Exclusion, Form, Note
-from ...metrics.ranking.evidence import Basis
-from .data import DateRange, ModelFacts, Provenance, RowCount, Sales, ScoringSettings
-from .records import IF_SET, Date, Measured, Number, Record
+from ...metrics.findings import Note
+from .data import DateRange, ModelFacts, Provenance, RowCount, Sales
+from .records import Record
 from .scores import (
     Apart,
     BaselineGain,
@@ -29,7 +19,6 @@ from .scores import (
     BySlice,
     ByStock,
     Calibration,
-    ModelScores,
     Score,
 )
 from .spotlight import CostlySeries, Surprise

@@ -1,5 +1,7 @@
 """The sentences on verdicts, gates and scores, shared by the page, the terminal and Prefect."""
 
+from collections.abc import Iterable
+
 from ...metrics.catalog import METRICS
 from .figures import Record, amount, metric_text, number, share, units
 
@@ -25,7 +27,7 @@ def names(models: list[str], most: int = 3) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
-def form_names(forms: dict[str, int]) -> str:
+def form_names(forms: Iterable[str]) -> str:
     return ", ".join(_FORMS[form] for form in forms) or "nothing scored"
 
 
