@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from rich.console import Console
 from rich.table import Table
@@ -13,7 +12,7 @@ from rich.text import Text
 
 from ..flows import InputError
 from ..flows.progress import listening
-from ..metrics.catalog import METRICS
+from ..reports.summary import Summary
 from ..reports.text import notes, wording
 from ..reports.text.figures import score_text, shown_metrics
 from ..sql.errors import without_logins
@@ -59,29 +58,30 @@ def progress() -> Iterator[None]:
             yield
 
 
-def show_result(summary: dict[str, Any], page: Path) -> None:
+def show_result(given: object, page: Path) -> None:
+    summary = Summary.model_validate(given)
     metrics = shown_metrics(summary)
     table = Table(box=None, header_style="bold", pad_edge=False)
     table.add_column("Segment")
     table.add_column("Model", overflow="fold")
-    for name in metrics:
-        table.add_column(METRICS[name].label, justify="right", overflow="fold")
+    for metric in metrics:
+        table.add_column(metric.label, justify="right", overflow="fold")
     segment = None
-    for row in summary["scores"]:
-        first, segment = row["segment"] != segment, row["segment"]
-        cells = (segment if first else "", row["model"], *(score_text(row, name) for name in metrics))
+    for row in summary.scores:
+        first, segment = row.segment != segment, row.segment
+        cells = (segment if first else "", row.model, *(score_text(row, metric) for metric in metrics))
         table.add_row(*map(_plain, cells), style="bold" if first else None)
     console = Console(width=None if sys.stdout.isatty() else 160)
     console.print()
     console.print(table)
     console.print()
-    for verdict in summary["verdicts"]:
-        say(f"{verdict['segment']}: {wording.verdict_sentence(verdict)}")
-    for sentence in wording.disagreements(summary["verdicts"][0]) + notes.warnings(summary):
+    for verdict in summary.verdicts:
+        say(f"{verdict.segment}: {wording.verdict_sentence(verdict, summary.catalog)}")
+    for sentence in wording.disagreements(summary.verdicts[0], summary.catalog) + notes.warnings(summary):
         say(sentence, "yellow")
-    for gate in summary["gates"]:
-        if style := {"failed": "bold red", "skipped": "yellow"}.get(gate["status"]):
-            say(f"Gate {gate['status']}: {wording.gate_sentence(gate)}", style)
+    for gate in summary.gates:
+        if style := {"failed": "bold red", "skipped": "yellow"}.get(gate.status):
+            say(f"Gate {gate.status}: {wording.gate_sentence(gate, summary.catalog)}", style)
     say(f"\nReport: {page.absolute()}")
 
 

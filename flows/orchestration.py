@@ -114,7 +114,7 @@ def _execute(config: str, request: Request, dask: str | None = None) -> Outcome:
     page, summary = outcome.published.page, outcome.published.result.summary
     served = shared_connection(settings.workspace)
     link = f"{served.reports_url}{page.parent.name}/index.html" if served else page.absolute().as_uri()
-    create_markdown_artifact(leaderboard_markdown(summary, link), key="scorecast-report")
+    create_markdown_artifact(leaderboard_markdown(outcome.published.result.record, link), key="scorecast-report")
     for gate in summary["gates"]:
         if gate["status"] == "failed":
             resource = {

@@ -4,10 +4,15 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..metrics.catalog import METRICS
+from ..metrics.catalog import Catalog, Metric
 from ..metrics.catalog.coverage import INTERVALS
+from ..metrics.catalog.cross_entropy import IMPOSSIBLE
 from .charts.geometry import COLOURS
-from .text.figures import UNDEFINED, Record, metric_text, number, score_text, share, units
+from .summary import Summary
+from .summary.records import Measured
+from .summary.scores import Apart, BaselineGain, BestAttainable, BySlice, ByStock, Score
+from .summary.verdicts import Pair
+from .text.figures import UNDEFINED, metric_text, score_text, share, units
 from .text.notes import EXCLUSIONS
 from .text.wording import form_names
 
@@ -41,15 +46,15 @@ class Grid:
     models_across: bool = False
 
 
-def _column(rows: list[Record], name: str) -> list[Cell]:
+def _column(rows: Sequence[Measured], metric: Metric) -> list[Cell]:
     """The lowest score is marked, where lower is better and there is a contest."""
-    values = [number(row[name]) for row in rows]
+    values = [row[metric.name] for row in rows]
     best = min((value for value in values if math.isfinite(value)), default=math.nan)
-    contest = len(rows) > 1 and "bias" not in name and "coverage" not in name and "service" not in name
+    contest = len(rows) > 1 and metric.better == "lower"
     cells = []
     for row, value in zip(rows, values, strict=True):
-        remark = f"{units(row['impossible'])} impossible" if name == "cross_entropy" and value == math.inf else ""
-        cells.append(Cell(score_text(row, name, best), value, "best" if contest and value == best else "", remark))
+        remark = f"{units(row[IMPOSSIBLE.name])} impossible" if row[IMPOSSIBLE.name] > 0 and value == math.inf else ""
+        cells.append(Cell(score_text(row, metric, best), value, "best" if contest and value == best else "", remark))
     return cells
 
 
@@ -57,30 +62,32 @@ def _count(value: float) -> Cell:
     return Cell(units(value), value)
 
 
-def _skill(value: float | str | None) -> Cell:
-    return Cell(share(value, signed=True), number(value))
+def _skill(value: float) -> Cell:
+    return Cell(share(value, signed=True), value)
 
 
-def metric_grid(title: str, rows: list[Record], metrics: Sequence[str]) -> Grid | None:
+def metric_grid(title: str, rows: list[Score], metrics: Sequence[Metric]) -> Grid | None:
     """Without the metrics that no model has. None if that leaves nothing."""
-    given = [name for name in metrics if any(row[name] is not None for row in rows)]
+    given = [metric for metric in metrics if any(not math.isnan(row[metric.name]) for row in rows)]
     return _grid(title, rows, given) if given else None
 
 
-def _grid(title: str, rows: list[Record], metrics: Sequence[str], ranked_by: str = "") -> Grid:
-    columns = [_column(rows, name) for name in metrics]
-    lines = [Line(row["model"], list(cells)) for row, *cells in zip(rows, *columns, strict=True)]
-    return Grid(title, ["Model", *(METRICS[name].label for name in metrics)], lines, ranked_by=ranked_by)
+def _grid(title: str, rows: list[Score], metrics: Sequence[Metric], ranked_by: str = "") -> Grid:
+    columns = [_column(rows, metric) for metric in metrics]
+    lines = [Line(row.model, list(cells)) for row, *cells in zip(rows, *columns, strict=True)]
+    return Grid(title, ["Model", *(metric.label for metric in metrics)], lines, ranked_by=ranked_by)
 
 
-def leaderboard(rows: list[Record], metrics: list[str], ranked_by: str, best: Record, baseline: list[Record]) -> Grid:
-    grid = _grid("Leaderboard", rows, metrics, METRICS[ranked_by].label)
+def leaderboard(
+    rows: list[Score], metrics: list[Metric], ranked_by: Metric, best: BestAttainable, baseline: list[BaselineGain]
+) -> Grid:
+    grid = _grid("Leaderboard", rows, metrics, ranked_by.label)
     cells = [
-        Cell(metric_text(name, best[name], min(number(row[name]) for row in rows)) if name in best else "")
-        for name in metrics
+        Cell(metric_text(each, best[each.name], min(row[each.name] for row in rows)) if each.name in best else "")
+        for each in metrics
     ]
     if baseline:
-        skills = {row["model"]: row["skill"] for row in baseline}
+        skills = {row.model: row.skill for row in baseline}
         grid.headers.append("Gain on baseline")
         cells.append(Cell(""))
         for line in grid.lines:
@@ -89,51 +96,51 @@ def leaderboard(rows: list[Record], metrics: list[str], ranked_by: str, best: Re
     return grid
 
 
-def apart_grid(rows: list[Record], metric: str) -> Grid | None:
+def apart_grid(rows: list[Apart], metric: Metric) -> Grid | None:
     if not rows:
         return None
-    label = METRICS[metric].label
+    label = metric.label
     lines = [
         Line(
-            row["model"],
+            row.model,
             [
-                _count(row["n"]),
-                Cell(score_text(row, metric), number(row[metric])),
-                Cell(metric_text(metric, row["reference_score"]), number(row["reference_score"])),
-                _skill(row["skill"]),
+                _count(row.n),
+                Cell(score_text(row, metric), row[metric.name]),
+                Cell(metric_text(metric, row.reference_score), row.reference_score),
+                _skill(row.skill),
             ],
         )
         for row in rows
     ]
-    return Grid("Shown apart", ["Model", "Shared forecasts", label, f"{label} of {rows[0]['against']}", "Gain"], lines)
+    return Grid("Shown apart", ["Model", "Shared forecasts", label, f"{label} of {rows[0].against}", "Gain"], lines)
 
 
-def pairwise_grid(models: list[str], pairs: list[Record]) -> Grid | None:
-    found = {(pair["model"], pair["against"]): pair for pair in pairs}
+def pairwise_grid(models: list[str], pairs: list[Pair]) -> Grid | None:
+    found = {(pair.model, pair.against): pair for pair in pairs}
 
-    def cell(pair: Record | None) -> Cell:
+    def cell(pair: Pair | None) -> Cell:
         if pair is None:
             return Cell("")
-        skill = number(pair["skill"])
-        return Cell(
-            share(skill, signed=True), classes=("ahead" if skill > 0 else "behind") if pair["sure"] else "unsure"
-        )
+        skill = pair.skill
+        return Cell(share(skill, signed=True), classes=("ahead" if skill > 0 else "behind") if pair.sure else "unsure")
 
     lines = [Line(model, [cell(found.get((model, other))) for other in models]) for model in models]
     return Grid("Head to head", ["Model", *models], lines, models_across=True) if pairs else None
 
 
-def coverage_grid(rows: list[Record]) -> Grid | None:
+def coverage_grid(rows: list[Score], catalog: Catalog) -> Grid | None:
     as_sent = [f"interval_coverage_{percent}" for percent in INTERVALS]
-    return metric_grid("Coverage", rows, ["coverage_50", "coverage_80", "coverage_90", *as_sent])
+    return metric_grid(
+        "Coverage", rows, [catalog[name] for name in ("coverage_50", "coverage_80", "coverage_90", *as_sent)]
+    )
 
 
-def slice_grid(name: str, rows: list[Record], models: list[str], metric: str) -> Grid:
+def slice_grid(name: str, rows: Sequence[BySlice | ByStock], models: list[str], metric: Metric) -> Grid:
     """A line for each of the slice's largest values, with each model's score and bias."""
     models = models[:COLOURS]
-    by_value: dict[str, dict[str, Record]] = {}
+    by_value: dict[str, dict[str, BySlice | ByStock]] = {}
     for row in rows:
-        by_value.setdefault(row["value"], {})[row["model"]] = row
+        by_value.setdefault(row.value, {})[row.model] = row
     lines = []
     for value, found in list(by_value.items())[:_SLICE_VALUES]:
         own = [found[model] for model in models]
@@ -142,32 +149,32 @@ def slice_grid(name: str, rows: list[Record], models: list[str], metric: str) ->
                 cell.text,
                 cell.value,
                 cell.classes,
-                f"bias {share(row['bias'], True)}" if row["bias"] is not None else "",
+                f"bias {share(row['bias'], True)}" if not math.isnan(row["bias"]) else "",
             )
             for cell, row in zip(_column(own, metric), own, strict=True)
         ]
-        lines.append(Line(value or "(none)", cells, is_model=False, remark=f"{units(own[0]['n'])} forecasts"))
+        lines.append(Line(value or "(none)", cells, is_model=False, remark=f"{units(own[0].n)} forecasts"))
     more = f", the {_SLICE_VALUES} with most sales" if len(by_value) > _SLICE_VALUES else ""
-    return Grid(f"{METRICS[metric].label} by {name}{more}", [name, *models], lines, models_across=True)
+    return Grid(f"{metric.label} by {name}{more}", [name, *models], lines, models_across=True)
 
 
-def accounting_grid(summary: Record, order: list[str]) -> Grid:
-    rows = sorted(summary["rows"], key=lambda row: order.index(row["model"]))
-    forms = {model["model"]: form_names(model["forms"]) for model in summary["models"]}
-    kinds = [kind for kind in EXCLUSIONS if any(kind in row["excluded"] for row in rows)]
+def accounting_grid(summary: Summary, order: list[str]) -> Grid:
+    rows = sorted(summary.rows, key=lambda row: order.index(row.model))
+    forms = {model.model: form_names(model.forms) for model in summary.models}
+    kinds = [kind for kind in EXCLUSIONS if any(kind in row.excluded for row in rows)]
     lines = [
         Line(
-            row["model"],
+            row.model,
             [
-                _count(row["read"]),
-                *(_count(row["excluded"].get(kind, 0)) for kind in kinds),
+                _count(row.read),
+                *(_count(row.excluded.get(kind, 0)) for kind in kinds),
                 Cell(
-                    units(row["compared"]),
-                    row["compared"],
-                    remark=share(row["compared"] / row["read"]) if row["read"] else UNDEFINED,
+                    units(row.compared),
+                    row.compared,
+                    remark=share(row.compared / row.read) if row.read else UNDEFINED,
                 ),
             ],
-            remark=forms[row["model"]],
+            remark=forms[row.model],
         )
         for row in rows
     ]

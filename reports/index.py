@@ -1,9 +1,15 @@
 """The list of published reports."""
 
+import math
+from typing import Any
+
+from ..metrics.catalog import built_in
 from .charts import geometry as charts
 from .rendering import render
+from .summary.verdicts import Verdict
 from .text import notes, wording
-from .text.figures import Record
+
+Record = dict[str, Any]
 
 
 def index_entry(summary: Record) -> Record:
@@ -35,7 +41,12 @@ def render_index(entries: list[Record], latest: Record | None, title: str) -> st
     ranking = list(dict.fromkeys([*(latest["relative_mrps"] if latest else ()), *(row["model"] for row in rows)]))
     colours = charts.colour_classes(ranking)
     trends = [
-        charts.trend_chart(title, rows, "date", metric, colours)
+        charts.trend_chart(
+            title,
+            [(row["model"], row["date"], math.nan if row[metric] is None else float(row[metric])) for row in rows],
+            built_in()[metric],
+            colours,
+        )
         for title, metric in (("Relative MRPS", "relative_mrps"), ("Bias", "bias"))
     ]
     return render(
@@ -45,5 +56,5 @@ def render_index(entries: list[Record], latest: Record | None, title: str) -> st
         latest=latest,
         colours=colours,
         trends=[chart for chart in trends if chart],
-        headline=wording.headline,
+        headline=lambda verdict: wording.headline(Verdict.model_construct(**verdict)),
     )

@@ -2,14 +2,15 @@
 
 import datetime
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from ...metrics import best_attainable
-from ...metrics.catalog import METRICS
-from ..text.figures import Record, number
+from ...metrics.catalog import Metric
+from ..summary.scores import ByRate
 from .axes import Axis, labelled_axis, linear_axis, log_axis, percent_tick, plain_tick
 
 Points = Sequence[tuple[float, float]]
@@ -100,25 +101,25 @@ def date_axis(dates: Sequence[str | int], most: int) -> Axis:
     return labelled_axis({place: short(date) for place, date in labels.items()}, most)
 
 
-def _lines(
-    rows: list[Record], order: Sequence[str], x: Callable[[Record], float], metric: str
-) -> dict[str, list[tuple[float, float]]]:
+def _lines(points: Iterable[tuple[str, float, float]], order: Sequence[str]) -> dict[str, list[tuple[float, float]]]:
     lines: dict[str, list[tuple[float, float]]] = {model: [] for model in order}
-    for row in rows:
-        lines[row["model"]].append((x(row), number(row[metric])))
+    for model, x, y in points:
+        lines[model].append((x, y))
     return {model: points for model, points in lines.items() if any(math.isfinite(y) for _, y in points)}
 
 
-def trend_chart(title: str, rows: list[Record], along: str, metric: str, colours: dict[str, str]) -> Chart | None:
-    """A metric along `horizon` or `date`. None where nothing can be drawn."""
-    lines = _lines(rows, list(colours), lambda row: position(row[along]), metric)
+def trend_chart(
+    title: str, rows: Sequence[tuple[str, str | int, float]], metric: Metric, colours: dict[str, str], *, ticks: int = 3
+) -> Chart | None:
+    """A line for each model, from rows of a model, a date or horizon, and a value. None where nothing can be drawn."""
+    lines = _lines(((model, position(step), value) for model, step, value in rows), list(colours))
     if not lines:
         return None
     values = [y for points in lines.values() for _, y in points]
-    unit = METRICS[metric].unit
+    unit = metric.unit
     y = linear_axis(values + [0.0] * (unit == "signed_share"), plain_tick if unit == "amount" else percent_tick)
-    steps = [row[along] for row in rows]
-    chart = Chart(title, date_axis(steps, 7 if along == "horizon" else 3), y)
+    steps = [step for _, step, _ in rows]
+    chart = Chart(title, date_axis(steps, ticks), y)
     if unit == "signed_share":
         chart.line([(chart.x.low, 0), (chart.x.high, 0)], "zero")
     chart.models({model: _broken_at_gaps(points) for model, points in lines.items()}, colours)
@@ -133,19 +134,19 @@ def _broken_at_gaps(points: list[tuple[float, float]]) -> list[tuple[float, floa
     return points
 
 
-def rate_chart(rows: list[Record], metric: str, colours: dict[str, str]) -> Chart | None:
+def rate_chart(rows: list[ByRate], metric: Metric, colours: dict[str, str]) -> Chart | None:
     """A metric against sales rate, with the best attainable curve behind."""
-    enough = min(_MIN_ROWS_IN_BIN, max((row["n"] for row in rows), default=0) / 20)
-    rows = [row for row in rows if row["n"] >= enough]
-    lines = _lines(rows, list(colours), lambda row: row["rate"], metric)
+    enough = min(_MIN_ROWS_IN_BIN, max((row.n for row in rows), default=0) / 20)
+    rows = [row for row in rows if row.n >= enough]
+    lines = _lines(((row.model, row.rate, row[metric.name]) for row in rows), list(colours))
     if not lines:
         return None
-    x = log_axis([row["rate"] for row in rows])
+    x = log_axis([row.rate for row in rows])
     rates = np.geomspace(x.low, x.high, 160)
-    best = getattr(best_attainable(rates), metric).tolist()
+    best = getattr(best_attainable(rates), metric.name).tolist()
     values = [y for points in lines.values() for _, y in points] + best
-    y = log_axis(values, plain_tick if metric == "cross_entropy" else percent_tick)
-    chart = Chart(METRICS[metric].label, x, y, "Sales rate, units per period")
+    y = log_axis(values, percent_tick)
+    chart = Chart(metric.label, x, y, "Sales rate, units per period")
     curve = list(zip(rates.tolist(), best, strict=True))
     chart.area([(x.low, y.low), *curve, (x.high, y.low)], "best")
     chart.line(curve, "best", "Best attainable, if demand were Poisson")
@@ -165,12 +166,12 @@ def pit_chart(model: str, shares: list[float], tallest: float, colour: str) -> C
     return chart
 
 
-def trace_chart(title: str, trace: list[Record], colour: str) -> Chart | None:
+def trace_chart(title: str, trace: Sequence[Mapping[str, Any]], colour: str) -> Chart | None:
     """One series' forecast band and median, against its sales."""
     if len(trace) < 2:
         return None
     columns = {
-        name: [(position(point["date"]), number(point[name])) for point in trace]
+        name: [(position(point["date"]), math.nan if point[name] is None else point[name]) for point in trace]
         for name in ("actual", "median", "low", "high")
     }
     values = [y for points in columns.values() for _, y in points]

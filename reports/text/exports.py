@@ -3,10 +3,11 @@
 import csv
 import io
 import re
+from collections.abc import Mapping, Sequence
 
-from ...metrics.catalog import METRICS
+from ..summary import Summary
 from . import wording
-from .figures import Record, score_text, shown_metrics
+from .figures import score_text, shown_metrics
 
 
 def _cell(value: object) -> object:
@@ -16,7 +17,8 @@ def _cell(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and re.match(r"\s*[-=+@＝＋－＠]|[\t\r]", value) else value
 
 
-def scores_csv(scores: list[Record]) -> str:
+def scores_csv(scores: Sequence[Mapping[str, object]]) -> str:
+    """From the rows as summary.json has them, so that the two files agree."""
     text = io.StringIO()
     # Quoting all text also keeps it whole where a spreadsheet splits at semicolons.
     csv.writer(text, lineterminator="\n").writerow(scores[0])
@@ -25,17 +27,21 @@ def scores_csv(scores: list[Record]) -> str:
     return text.getvalue()
 
 
-def _as_text(text: str) -> str:
+def markdown_text(text: str) -> str:
     return re.sub(r"[][\\`*_<>|#!~&:@]", lambda mark: f"&#{ord(mark[0])};", " ".join(text.split()))
 
 
-def leaderboard_markdown(summary: Record, link: str) -> str:
+def leaderboard_markdown(summary: Summary, link: str | None = None) -> str:
     metrics = shown_metrics(summary)
-    lines = [_as_text(wording.verdict_sentence(summary["verdicts"][0])), "", f"[Open the report]({link})", ""]
-    for gate in summary["gates"]:
-        if gate["status"] == "failed":
-            lines += [f"**Gate failed:** {_as_text(wording.gate_sentence(gate))}", ""]
-    table = [["Segment", "Model", *(METRICS[name].label for name in metrics)], ["---", "---", *["--:"] * len(metrics)]]
-    for row in summary["scores"]:
-        table.append([_as_text(row["segment"]), _as_text(row["model"]), *(score_text(row, name) for name in metrics)])
+    lines = [markdown_text(wording.verdict_sentence(summary.verdicts[0], summary.catalog)), ""]
+    if link:
+        lines += [f"[Open the report]({link})", ""]
+    for gate in summary.gates:
+        if gate.status == "failed":
+            lines += [f"**Gate failed:** {markdown_text(wording.gate_sentence(gate, summary.catalog))}", ""]
+    table = [["Segment", "Model", *(metric.label for metric in metrics)], ["---", "---", *["--:"] * len(metrics)]]
+    for row in summary.scores:
+        table.append(
+            [markdown_text(row.segment), markdown_text(row.model), *(score_text(row, metric) for metric in metrics)]
+        )
     return "\n".join([*lines, *("| " + " | ".join(row) + " |" for row in table)])

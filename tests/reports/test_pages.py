@@ -152,7 +152,7 @@ def test_markup_stays_text(visit, tmp_path):
             1,
             None,
         )
-    assert "<" not in leaderboard_markdown(result.summary, "report")
+    assert "<" not in leaderboard_markdown(result.record, "report")
 
 
 def test_no_cell_is_a_formula():
