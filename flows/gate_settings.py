@@ -11,6 +11,8 @@ from ..sql.section import Section
 class Gate(Section):
     model: str
     segment: str = ALL
+    total: str | None = None
+    """The name of one of the `[[totals]]`."""
     metric: str | None = None
     min: float | None = None
     max: float | None = None

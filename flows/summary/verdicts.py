@@ -70,6 +70,7 @@ def verdict(comparison: Comparison, each: SegmentContest) -> Verdict:
         metric=metric,
         leader=models[0] if math.isfinite(contest.scores[0]) else None,
         decided=contest.is_decided,
+        standing="best" if contest.is_decided else "open",
         basis=contest.basis,
         not_ruled_out=[model for model, beaten in zip(models[1:], gaps.sure[0, 1:], strict=True) if not beaten],
         other_leaders=_other_leaders(each.scores, metric),

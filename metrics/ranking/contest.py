@@ -10,6 +10,8 @@ from .evidence import FALSE_WINNER_RATE, Basis, Clusters, basis_of, paired_skill
 
 ROUNDING = 1e-11
 """A skill below this comes from the order of a sum."""
+LEVEL_WITHIN = 0.01
+"""A skill that nobody would switch models for."""
 BEYOND_ROUGHNESS = 0.5
 """No error in a rough MRPS explains a skill above this."""
 

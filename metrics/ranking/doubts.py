@@ -1,0 +1,67 @@
+"""The known flaws in the rows that can make the wrong model lead. The verdict, the gates and all text follow this table."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import Literal
+
+Side = Literal["lower", "higher", "omitting"]
+"""The model that forecasts less, the one that forecasts more, or the one that left forecasts out."""
+
+
+class DoubtKind(StrEnum):
+    ABSENT_SERIES = auto()
+    LOST_ROWS = auto()
+    NEGATIVE_ACTUALS = auto()
+    SOLD_OUT = auto()
+    SKIPPED_ZEROS = auto()
+    OMITTED_FORECASTS = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flaw:
+    favours: Side
+    gist: str
+    """What is wrong, in a few words."""
+    rows: str
+    """Completes "So many forecasts ..."."""
+    remedy: str
+
+
+FLAWS = {
+    DoubtKind.ABSENT_SERIES: Flaw(
+        favours="lower",
+        gist="series that the actuals lack",
+        rows="are scored against 0 for series that the actuals do not mention",
+        remedy="Check that the export is whole and that the ids match. If a series did sell nothing, give it a row of 0.",
+    ),
+    DoubtKind.LOST_ROWS: Flaw(
+        favours="lower",
+        gist="dates that lack sales rows",
+        rows="are for periods with far fewer sales rows than usual",
+        remedy="Load the rest of those dates.",
+    ),
+    DoubtKind.NEGATIVE_ACTUALS: Flaw(
+        favours="lower",
+        gist="negative actuals",
+        rows="meet a negative actual, which is read as 0",
+        remedy='If such a value means "unknown", leave it empty. If it is net of returns, send the sales alone.',
+    ),
+    DoubtKind.SOLD_OUT: Flaw(
+        favours="lower",
+        gist="stock-outs of unknown size",
+        rows="are for periods that sold out, so demand was above the sales",
+        remedy='Give the `stock` in units, or set rank_by = "cross_entropy", which needs only `in_stock`.',
+    ),
+    DoubtKind.SKIPPED_ZEROS: Flaw(
+        favours="higher",
+        gist="absent rows that may be zeros",
+        rows="were skipped for lack of a row in the actuals, where nothing may have sold",
+        remedy='Set missing = "zero" in [actuals] if nothing sold, or missing = "skip" if it is unknown.',
+    ),
+    DoubtKind.OMITTED_FORECASTS: Flaw(
+        favours="omitting",
+        gist="forecasts that were left out",
+        rows="are not compared, because some model lacks them or sent invalid ones",
+        remedy="Send the missing forecasts, or compare only the models or the series that are complete.",
+    ),
+}
