@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 _SHOWN = 3
+SECRET_NAME = r"(?:passw(?:or)?d|pwd|secret|token|(?:access|account|api|private|secret)[_.]?key|credential)\w*"
 
 
 class InputError(ValueError):
@@ -15,12 +16,13 @@ class NothingToScore(InputError):
 
 
 class SourceUnavailable(OSError):
-    """A source is being written. Trying again later can succeed."""
+    """A source is being written, or its server cannot be reached. Trying again later can succeed."""
 
 
 def without_logins(text: str) -> str:
     """With the user and password taken out of any address."""
-    return re.sub(r"//[^/ @]*@", "//", text)
+    text = re.sub(r"(?<=\w:)(//?)[^\s/:]*(:\S*)?@", r"\1", text)
+    return re.sub(rf"(?i)({SECRET_NAME}\s*=\s*)('[^']*'|[^\s;&]+)", r"\1***", text)
 
 
 def listed(items: Iterable[object], most: int = _SHOWN) -> str:

@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -73,7 +73,7 @@ def as_input_errors(label: str) -> Iterator[None]:
 
 
 @contextmanager
-def _traced(step: str, text: str) -> Iterator[None]:
+def traced(step: str, text: str) -> Iterator[None]:
     """With SCORECAST_DEBUG set, print a step and its time. Values are bound, so they are not in the text."""
     started = time.perf_counter()
     try:
@@ -98,11 +98,14 @@ class Session:
                 "temp_directory": str(scratch / "spill"),
             }
         )
+        self.scratch = scratch
+        self.on_close = ExitStack()
         self._thread = ThreadPoolExecutor(1)
         self._numbers = itertools.count()
         self.run("start", timezone=timezone or "UTC")
 
     def close(self) -> None:
+        self.on_close.close()
         self._thread.shutdown()
         self.connection.close()
 
@@ -135,7 +138,7 @@ class Session:
                 wait([future], timeout=0.05)
 
     def _execute(self, step: str, text: str) -> None:
-        with _traced(step, text):
+        with traced(step, text):
             self._await(lambda: self.connection.execute(text))
 
     def run(self, query: str, /, **parts: object) -> None:
@@ -149,7 +152,7 @@ class Session:
 
     def table(self, query: str, /, **parts: object) -> pa.Table:
         text = self.render(query, **parts)
-        with _traced(query, text):
+        with traced(query, text):
             return self._await(self.connection.sql(text).to_arrow_table)
 
     def rows(self, query: str, /, **parts: object) -> list[Row]:
@@ -158,7 +161,7 @@ class Session:
 
     def stream(self, query: str, batch_rows: int, /, **parts: object) -> pa.RecordBatchReader:
         text = self.render(query, **parts)
-        with _traced(f"{query}, until its first rows", text):
+        with traced(f"{query}, until its first rows", text):
             return self.connection.sql(text).to_arrow_reader(batch_rows)
 
     def types(self, relation: str) -> dict[str, str]:

@@ -1,1 +1,1 @@
-"""Where tables come from."""
+"""Where tables come from. To add a kind, write a `Source` and choose it in `reader.py`."""

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 import xlsxwriter
 from scorecast.flows import InputError, compare
-from scorecast.sql.sources import opening as sources
+from scorecast.sql.sources import duckdb_files as sources
 from support import assert_same, day, frame, score, shop, write_warehouse
 
 CLEAN = "series_id,date,point,actual\n007,2024-01-02,1234.5,1200\nNA,2024-01-13,0.25,1\n1.10,2024-01-14,2,\n"
@@ -232,7 +232,7 @@ def test_a_writer_is_waited_for(tmp_path, monkeypatch):
 
 
 def test_an_address_is_refused_without_its_password():
-    with pytest.raises(InputError, match="nothing is downloaded") as caught:
+    with pytest.raises(InputError, match="does not read https://") as caught:
         compare("https://me:hunter2@localhost/f.parquet")
     assert "hunter2" not in str(caught.value)
 

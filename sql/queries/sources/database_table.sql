@@ -1,0 +1,1 @@
+SELECT * FROM {% if database %}{{ database }}.{% endif %}{{ schema }}.{{ name }}

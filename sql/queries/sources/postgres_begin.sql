@@ -1,0 +1,2 @@
+-- One snapshot serves the forecasts and the actuals, whatever is loaded meanwhile.
+SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY

@@ -1,0 +1,1 @@
+ALTER DATABASE {{ old }} SET ALIAS TO {{ new }}
