@@ -66,13 +66,13 @@ class SourceReader:
             for opened in source.open(request)
         ]
 
-    def tables_in(self, spec: Location, section: str = "forecasts") -> list[str] | None:
+    def tables_in(self, spec: Location) -> list[str] | None:
         """The tables or sheets of a lone database or workbook, and None for any other source."""
-        if len(spec.sources) != 1 or not isinstance(spec.sources[0], str | os.PathLike):
-            return None
-        request = self._request(spec, section)
-        sources = self._sources(request)
-        return sources[0][0].table_names(request) if len(sources) == 1 else None
+        source = self._lone(spec)
+        return source.table_names(self._request(spec, "forecasts")) if source else None
+
+    def is_database(self, spec: Location) -> bool:
+        return isinstance(self._lone(spec), Database | DuckDbFile)
 
     def hub_actuals(self, spec: Location) -> str | None:
         """The source of the actuals that a hub keeps beside its forecasts."""
@@ -103,6 +103,10 @@ class SourceReader:
         return Request(
             session=self.session, spec=spec, section=section, hints=Hints(), scope=self._scope, ledger=self._ledger
         )
+
+    def _lone(self, spec: Location) -> Source | None:
+        sources = [] if isinstance(spec.source, Mapping) else self._sources(self._request(spec, "forecasts"))
+        return sources[0][0] if len(sources) == 1 else None
 
     def _sources(self, request: Request) -> list[tuple[Source, str | None]]:
         """Each with the model that it stands for, where its file's name must tell it from the others."""
