@@ -1,0 +1,1 @@
+"""Totals: our tables in, our tables out."""
