@@ -4,33 +4,39 @@ import os
 
 os.environ.setdefault("DO_NOT_TRACK", "1")
 
+import datetime
 import logging
 from collections.abc import Generator
+from functools import partial
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 from prefect import Task, flow, get_run_logger, task
-from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
-from prefect.events import emit_event
 from prefect.futures import as_completed
+from prefect.runtime import flow_run
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 from prefect.utilities.annotations import quote
 
-from ..reports import leaderboard_markdown
 from ..sql.errors import InputError
 from ..sql.store.store import StoredPart
-from .pipeline import Outcome, Pipeline
+from . import runs
+from .pipeline import Pipeline
+from .runs import Finished
 from .scoring.workers import CHUNKS_AT_ONCE
-from .serving.prefect_server import shared_connection
-from .settings import Settings, load_settings
+from .serving.lost_runs import end_lost_runs
+from .serving.prefect_records import record_in_prefect
+from .settings import Settings
 from .steps.plan import Plan, Request, plan_scoring
 from .steps.publish import Published
 from .steps.score import score_batch
 from .stored_reports import Every, StoredScores, Window, publish_from
+from .watch import Watch, log_to_stderr
 
-GATE_FAILED = "scorecast.gate.failed"
+Moment = datetime.date | datetime.datetime | int | str
+"""Prefect's form offers the first of these, as a date picker."""
 
 
 def _worth_retrying(task: object, run: object, state: State[Any]) -> bool:
@@ -104,34 +110,45 @@ class _TaskPipeline(Pipeline):
         return publish_task(quote(self.settings), quote(stored), quote(window), scratch)
 
 
-def _execute(config: str, request: Request, dask: str | None = None) -> Outcome:
-    settings = load_settings(config)
-    outcome = _TaskPipeline(settings, dask).execute(request)
-    get_run_logger().info(outcome.message)
-    if outcome.published is None:
-        create_markdown_artifact("Nothing to score yet.", key="scorecast-report")
-        return outcome
-    page, summary = outcome.published.page, outcome.published.result.summary
-    served = shared_connection(settings.workspace)
-    link = f"{served.reports_url}{page.parent.name}/index.html" if served else page.absolute().as_uri()
-    create_markdown_artifact(leaderboard_markdown(outcome.published.result.record, link), key="scorecast-report")
-    for gate in summary["gates"]:
-        if gate["status"] == "failed":
-            resource = {
-                "prefect.resource.id": f"scorecast.model.{gate['model']}",
-                "prefect.resource.name": gate["model"],
-            }
-            emit_event(GATE_FAILED, resource, payload=gate | {"report": link})
-    return outcome
+def _log(line: str) -> None:
+    get_run_logger().warning(line)
+    log_to_stderr(line)
+
+
+def _text(moment: Moment) -> str:
+    return moment.isoformat() if isinstance(moment, datetime.date) else str(moment)
 
 
 @flow(name="scorecast-run", persist_result=False)
-def run_flow(config: str, as_of: str | None = None) -> Outcome:
-    """Score what is new or changed, up to `as_of` if given, and publish a report."""
-    return _execute(config, Request.of_run(as_of))
+def run_flow(config: str, as_of: Moment | None = None) -> Finished:
+    """Score what is new or changed, and publish a report.
+
+    Args:
+        config: The path of the settings file.
+        as_of: Score only the periods that were over by the end of this date.
+    """
+    finished = runs.run(
+        Watch(Path(config), _log),
+        Request.of_run(None if as_of is None else _text(as_of)),
+        _TaskPipeline,
+        flow_run=flow_run.id,
+        on_killed=lambda killed: end_lost_runs(ids=[UUID(killed)]),
+    )
+    return record_in_prefect(finished)
 
 
 @flow(name="scorecast-backfill", persist_result=False)
-def backfill_flow(config: str, start: str, end: str, every: Every | None = None, dask: str | None = None) -> Outcome:
-    """Score the target dates from `start` to `end`, such as 2025-01-31, and publish their report."""
-    return _execute(config, Request(Window.parse(start, end), every=every), dask)
+def backfill_flow(
+    config: str, start: Moment, end: Moment, every: Every | None = None, dask: str | None = None
+) -> Finished:
+    """Score a range of target dates, and publish its report.
+
+    Args:
+        config: The path of the settings file.
+        start: The first target date.
+        end: The last target date.
+        every: Also publish the report as it stood at the end of each of these.
+        dask: Score on Dask: "local", or a scheduler's address.
+    """
+    request = Request(Window.parse(_text(start), _text(end)), every=every)
+    return record_in_prefect(runs.backfill(Path(config), request, partial(_TaskPipeline, dask=dask)))

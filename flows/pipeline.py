@@ -25,6 +25,10 @@ class Outcome:
     reused: int = 0
     removed: int = 0
     """Each counts parts of the store: target dates."""
+    new_data: bool = False
+    empty: str | None = None
+    """Why the sources gave nothing to score."""
+    remarks: tuple[str, ...] = ()
 
 
 class Pipeline:
@@ -51,7 +55,8 @@ class Pipeline:
             try:
                 return self._execute(request, scratch)
             except NothingToScore as nothing:
-                return Outcome(None, f"Nothing to score yet. {nothing}")
+                message = f"Nothing to score yet. {nothing}"
+                return Outcome(None, message, empty=message)
 
     def _execute(self, request: Request, scratch: Path) -> Outcome:
         announce("Reading")
@@ -88,4 +93,4 @@ class Pipeline:
             lines.append(
                 f"No forecast could be scored on the newest {blank:,} of these dates, so the report ends earlier."
             )
-        return Outcome(published, "\n".join(lines), *counts)
+        return Outcome(published, "\n".join(lines), *counts, new_data=bool(scored))

@@ -1,7 +1,7 @@
 """Reports made from the store alone."""
 
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
@@ -13,6 +13,7 @@ from ..sql.calendar.periods import Calendar, Moment
 from ..sql.calendar.spec import parse_moment
 from ..sql.errors import InputError, NothingToScore
 from ..sql.rules import Rules
+from ..sql.scores.reader import ScoreReader
 from ..sql.scores.stored import open_stored
 from ..sql.session import Session
 from ..sql.store.store import Store, StoredPart
@@ -131,9 +132,44 @@ def publish_from(
     settings: Settings, stored: StoredScores, window: Window, scratch: Path, models: list[str] | None = None
 ) -> Published:
     result = summarise_stored(settings, stored, window, scratch, models)
-    newest = StoredScores(stored.rules, [], list(store_of(settings).manifest().parts.values())).newest
-    is_newest = newest is None or result.record.window.last == stored.rules.calendar.name(newest)
-    return publish(result, settings.workspace / "reports", not models and window.start is None, is_newest)
+    calendar, shown = stored.rules.calendar, result.record.window
+
+    def in_store() -> StoredScores:
+        return StoredScores(stored.rules, [], list(store_of(settings).manifest().parts.values()))
+
+    first, last = window.periods(calendar)
+    last = min(last, stored.between(first, last).newest or 0)
+    length = settings.report.window or calendar.window
+    usual_first = -_ENDLESS if length == "all" else last - length + 1
+
+    def marks(scores: StoredScores, since: int) -> list[str]:
+        return [part.fingerprint for part in scores.between(since, last).parts]
+
+    def is_current() -> bool:
+        now = in_store()
+        return shown.last == calendar.name(now.newest or 0) and marks(now, usual_first) == marks(stored, usual_first)
+
+    same_dates = window.start is None or marks(in_store(), usual_first) == marks(in_store(), first)
+    shelf = settings.workspace / "reports"
+    return publish(result, shelf, usual=not models and same_dates, chosen=bool(models), is_current=is_current)
+
+
+@contextmanager
+def reading_scores(settings: Settings, weeks: int) -> Iterator[tuple[ScoreReader, Rules] | None]:
+    """The sums of the store's newest weeks, or periods where those are longer. None where it has no scores."""
+    store = store_of(settings)
+    with store.lease(60 * settings.keep_superseded_minutes) as scratch:
+        manifest = store.manifest()
+        fit = [part for part in manifest.parts.values() if part.rules == manifest.current]
+        if all(part.newest is None for part in fit):
+            yield None
+            return
+        stored = StoredScores(manifest.rules[str(manifest.current)], [], fit)
+        last = stored.newest or 0
+        first = last - weeks * stored.rules.calendar.week + 1
+        files = store.score_files([], [part for part in stored.between(first, last).parts if store.is_whole(part)])
+        with closing(Session(scratch, settings.memory_limit)) as session:
+            yield open_stored(session, files, settings.evaluation, range(first, last + 1), scratch), stored.rules
 
 
 def report(settings: Settings, window: Window, models: list[str] | None = None) -> Published:

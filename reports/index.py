@@ -1,60 +1,103 @@
-"""The list of published reports."""
+"""The index: the state of the runs, the latest verdict, the ranking over time, and every report."""
 
+import datetime
+import itertools
 import math
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from ..metrics.catalog import built_in
+from .changes import changes
 from .charts import geometry as charts
+from .entry import Entry, before, latest_of
 from .rendering import render
-from .summary.verdicts import Verdict
-from .text import notes, wording
+from .status import HEADLINES, Status
+from .text.figures import amount, share
+from .trend import Step, Trend
 
-Record = dict[str, Any]
-
-
-def index_entry(summary: Record) -> Record:
-    """What the index needs of a report. It is kept beside the report, so later releases must read it."""
-    overall = [row for row in summary["scores"] if row["segment"] == "all"]
-    return {
-        "window": summary["window"],
-        "verdict": {key: summary["verdicts"][0][key] for key in ("leader", "decided", "runner_up", "basis")},
-        "relative_mrps": {row["model"]: row["relative_mrps"] for row in overall},
-        "bias": {row["model"]: row["bias"] for row in overall},
-        "warnings": notes.warnings(summary),
-        "failed_gates": sum(gate["status"] == "failed" for gate in summary["gates"]),
-    }
+_REPORTS_UNFOLDED = 10
+_MODELS_NAMED = 3
+LATE_AFTER = datetime.timedelta(hours=1)
+"""A scheduled run that has not ended this long after it was due is called late."""
 
 
-def render_index(entries: list[Record], latest: Record | None, title: str) -> str:
-    """`entries` come newest first."""
-    # Windows of other lengths, or other sets of models, would make the lines jump.
-    usual = [entry for entry in entries if entry["usual"]]
-    # For each model and end of a window, the newest report speaks.
-    points: dict[tuple[str, str | int], Record] = {}
-    for entry in usual or entries:
-        end = entry["window"]["to"]
-        if latest and end is not None and entry["window"]["period"] == latest["window"]["period"]:
-            for model, score in entry["relative_mrps"].items():
-                point = {"model": model, "date": end, "relative_mrps": score, "bias": entry["bias"][model]}
-                points.setdefault((model, end), point)
-    rows = sorted(points.values(), key=lambda row: charts.position(row["date"]))
-    ranking = list(dict.fromkeys([*(latest["relative_mrps"] if latest else ()), *(row["model"] for row in rows)]))
-    colours = charts.colour_classes(ranking)
-    trends = [
-        charts.trend_chart(
-            title,
-            [(row["model"], row["date"], math.nan if row[metric] is None else float(row[metric])) for row in rows],
-            built_in()[metric],
-            colours,
-        )
-        for title, metric in (("Relative MRPS", "relative_mrps"), ("Bias", "bias"))
-    ]
+@dataclass(frozen=True, kw_only=True)
+class TrendView:
+    trend: Trend
+    models: list[str]
+    sentence: str
+    figures: list[tuple[charts.Chart, str]]
+    write: Callable[[float], str]
+
+
+def render_index(
+    title: str, entries: Sequence[Entry], damaged: Sequence[str], status: Status, trend: Trend | None
+) -> str:
+    """`entries` come in the order of their publication."""
+    latest = latest_of(entries)
+    previous = before(latest, entries) if latest else None
+    steps = trend.steps if trend else []
+    in_trend = [model for step in reversed(steps) for model in step.scores]
+    colours = charts.colour_classes(list(dict.fromkeys([*(latest.ranking if latest else ()), *in_trend])))
     return render(
         "index.html",
         title=title,
-        entries=entries,
+        status=status,
+        headlines=HEADLINES,
+        late_from=status.next_run and status.next_run + LATE_AFTER,
         latest=latest,
+        previous=previous,
+        changes=changes(previous, latest) if latest and previous else [],
+        trend=_trend_view(trend, colours) if trend and len(steps) > 1 else None,
         colours=colours,
-        trends=[chart for chart in trends if chart],
-        headline=lambda verdict: wording.headline(Verdict.model_construct(**verdict)),
+        reports=_by_dates(entries),
+        unfolded=_REPORTS_UNFOLDED,
+        damaged=damaged,
     )
+
+
+def _by_dates(entries: Sequence[Entry]) -> list[list[Entry]]:
+    """The versions of each report, newest first, from the report that ends last to the one that ends first."""
+
+    def subject(entry: Entry) -> tuple[object, ...]:
+        last, first = entry.dates
+        return last, entry.usual, not entry.chosen, first, entry.name if entry.chosen else ""
+
+    ordered = sorted(entries, key=lambda entry: (subject(entry), entry.name), reverse=True)
+    return [list(versions) for _, versions in itertools.groupby(ordered, subject)]
+
+
+def _trend_view(trend: Trend, colours: dict[str, str]) -> TrendView:
+    models = [model for model in colours if any(model in step.scores for step in trend.steps)]
+
+    def chart(title: str, like: str, values: Callable[[Step], dict[str, float]]) -> charts.Chart | None:
+        """`like` names a metric with the same unit, as the ranking metric may be a user's own."""
+        rows = [(model, step.last, values(step).get(model, math.nan)) for step in trend.steps for model in models]
+        return charts.trend_chart(title, rows, built_in()[like], colours)
+
+    ranking = chart(trend.label, "relative_mrps" if trend.is_share else "mrps", lambda step: step.scores)
+    bias = chart("Bias", "bias", lambda step: step.bias)
+    figures = [
+        (ranking, f"One point for each {trend.unit}, at its last scored date. Lower is better."),
+        (bias, "Above zero, the model forecast more than was sold."),
+    ]
+    return TrendView(
+        trend=trend,
+        models=models,
+        sentence=_leads_sentence(trend),
+        figures=[(chart, caption) for chart, caption in figures if chart],
+        write=share if trend.is_share else amount,
+    )
+
+
+def _leads_sentence(trend: Trend) -> str:
+    leads, steps = trend.leads().most_common(), f"{len(trend.steps)} {trend.unit}s"
+    if not leads:
+        return f"No model came first against another in these {steps}."
+    (leader, count), *others = leads
+    if count == len(trend.steps):
+        return f"{leader} came first in {'both' if count == 2 else 'all'} {steps.removeprefix('2 ')}."
+    parts = [f"{leader} came first in {count} of {steps}", *(f"{model} in {n}" for model, n in others)]
+    if len(parts) > _MODELS_NAMED:
+        parts[_MODELS_NAMED:] = [f"others in {sum(n for _, n in leads[_MODELS_NAMED:])}"]
+    return ", ".join(parts) + "."

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import webbrowser
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -13,7 +14,7 @@ from .. import exits
 from ..options import SETTINGS, Config, Copy, Json
 
 if TYPE_CHECKING:
-    from ...flows.pipeline import Outcome
+    from ...flows.runs import Finished
 
 
 def demo(*, out: Path = Path("scorecast-demo"), as_json: Json = False) -> int:
@@ -65,40 +66,46 @@ def backfill(
     return _run_flow("backfill_flow", config, out, as_json, start=start, end=end, every=every, dask=dask)
 
 
-def _call_flow(name: str, config: Path, **parameters: Any) -> "Outcome":
+def _call_flow(name: str, config: Path, **parameters: Any) -> "Finished":
     from ...flows.progress import announce
     from ...flows.serving.prefect_server import connected
     from ...flows.settings import load_settings
     from ...flows.steps.plan import Request
     from ...flows.stored_reports import Window, store_of
+    from ...flows.watch import Watch
     from .. import terminal
 
     # Mistakes that need no data are reported before a server starts.
-    settings = load_settings(config)
-    store_of(settings).manifest()
     Window.parse(parameters.get("start"), parameters.get("end"))
     Request.of_run(parameters.get("as_of"))
     # Prefect still records every log line; the terminal shows progress instead.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     os.environ.setdefault("PREFECT_INTERNAL_LOGGING_LEVEL", "CRITICAL")
-    with terminal.progress():
+    with Watch(config).failures() if name == "run_flow" else nullcontext(), terminal.progress():
+        settings = load_settings(config)
+        store_of(settings).manifest()
         announce("Starting Prefect")
         with connected(settings.workspace):
             from ...flows import orchestration
 
-            outcome: Outcome = getattr(orchestration, name)(str(config.absolute()), **parameters)
-    return outcome
+            finished: Finished = getattr(orchestration, name)(str(config.absolute()), **parameters)
+    return finished
 
 
 def _run_flow(name: str, config: Path, out: Path | None, as_json: bool, **parameters: Any) -> int:
+    from ...flows.assessment import untested_line
     from ...reports.summary import FORMAT
     from .. import terminal
     from ..finish import finish
 
-    outcome = _call_flow(name, config, **parameters)
-    terminal.say(outcome.message, aside=as_json)
-    if outcome.published:
-        return finish(outcome.published.result, outcome.published.page, out=out, as_json=as_json)
+    finished = _call_flow(name, config, **parameters)
+    terminal.say(finished.message, aside=as_json)
+    if published := finished.found.published:
+        return finish(published.result, published.page, out=out, as_json=as_json)
+    gates = finished.found.failed_gates
+    for gate in gates:
+        terminal.say(untested_line(gate), "bold red", aside=as_json)
     if as_json:
-        print(json.dumps({"format": FORMAT, "scores": [], "verdicts": [], "rows": []}))
-    return exits.DONE
+        failed = {"gates": [gate.model_dump(mode="json") for gate in gates]} if gates else {}
+        print(json.dumps({"format": FORMAT, "scores": [], "verdicts": [], "rows": []} | failed))
+    return exits.GATE_FAILED if gates else exits.DONE

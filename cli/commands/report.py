@@ -24,8 +24,11 @@ def report(
         models: The models to compare. By default, all.
     """
     from ...flows import stored_reports
+    from ...flows.assessment import as_of_today
     from ...flows.settings import load_settings
     from ..finish import finish
 
-    published = stored_reports.report(load_settings(config), stored_reports.Window.parse(start, end), models)
+    settings = load_settings(config)
+    published = stored_reports.report(settings, stored_reports.Window.parse(start, end), models)
+    published = published if end else as_of_today(settings, published)
     return finish(published.result, published.page, out=out, as_json=as_json)

@@ -35,7 +35,7 @@ def _problem_in_sending(url: SecretStr, title: str, body: str, tone: Tone) -> st
 
     # Its log lines, and those of its HTTP client, quote the address.
     for name in ("apprise", "urllib3"):
-        logging.getLogger(name).propagate = False
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
     service = apprise.Apprise()
     try:
         if not service.add(expanded(url.get_secret_value(), "notify.urls")):

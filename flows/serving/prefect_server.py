@@ -2,11 +2,6 @@
 
 import json
 import os
-import secrets
-import subprocess
-import sys
-import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass
@@ -16,21 +11,17 @@ import filelock
 import httpx
 
 from ...sql.durable import replace_text
-
-_START_SECONDS = 180
-_USUAL_PORT = 4200
+from ...sql.errors import InputError, without_logins
+from .private_server import private_server
 
 
 @dataclass(frozen=True)
 class Connection:
     api_url: str
+    ui_url: str
     password_file: str | None = None
     """None for the user's own server."""
     reports_url: str | None = None
-
-    @property
-    def ui_url(self) -> str:
-        return self.api_url.removesuffix("/").removesuffix("/api")
 
 
 def _home(workspace: Path) -> Path:
@@ -47,7 +38,8 @@ def shared_connection(workspace: Path) -> Connection | None:
             return None
     except filelock.Timeout:
         with suppress(FileNotFoundError):
-            return Connection(**json.loads((home / "serve.json").read_bytes()))
+            # A `serve` that has outlived an upgrade may have written no `ui_url`.
+            return Connection(**{"ui_url": ""} | json.loads((home / "serve.json").read_bytes()))
     return None
 
 
@@ -68,11 +60,25 @@ def share(workspace: Path, connection: Connection) -> None:
     replace_text(_home(workspace) / "serve.json", json.dumps(asdict(connection)))
 
 
+def prepare_for_prefect(workspace: Path) -> None:
+    """Call it before Prefect is imported, which needs a home folder that a container may lack."""
+    os.environ.setdefault("DO_NOT_TRACK", "1")
+    try:
+        home = Path.home()
+    except RuntimeError:
+        home = Path(os.environ.setdefault("HOME", str(_home(workspace))))
+    if not (home / ".prefect").exists() and not os.access(home, os.W_OK):
+        _home(workspace).mkdir(parents=True, exist_ok=True, mode=0o700)
+        os.environ.setdefault("PREFECT_HOME", str(_home(workspace) / "client"))
+
+
 @contextmanager
 def connected(workspace: Path, serving: bool = False) -> Iterator[Connection]:
     """Prefect's settings point to a server within this block."""
-    os.environ.setdefault("DO_NOT_TRACK", "1")
+    prepare_for_prefect(workspace)
     from prefect import settings
+
+    from .lost_runs import end_lost_runs
 
     if configured := settings.get_current_settings().api.url:
         with _configured_server(httpx.URL(configured)) as own:
@@ -81,12 +87,18 @@ def connected(workspace: Path, serving: bool = False) -> Iterator[Connection]:
     # The password must not pass through a proxy.
     os.environ["no_proxy"] = os.environ.get("no_proxy", os.environ.get("NO_PROXY", "")) + ",127.0.0.1"
     with ExitStack() as stack:
-        connection = None if serving else shared_connection(workspace)
+        connection = shared = None if serving else shared_connection(workspace)
         if connection is None or connection.password_file is None:
-            connection = stack.enter_context(_private_server(workspace, serving))
+            url, file = stack.enter_context(private_server(_home(workspace), serving))
+            connection = Connection(f"{url}/api", url, str(file))
         password = Path(str(connection.password_file)).read_text()
         stack.enter_context(settings.temporary_settings({"api.url": connection.api_url, "api.auth_string": password}))
         stack.callback(_send_pending_history)
+        if connection is shared:
+            _check_login(connection, f"{connection.password_file} has changed. Start `scorecast serve` again.")
+        else:
+            # No run can be under way on a server that has only just started.
+            end_lost_runs()
         yield connection
 
 
@@ -94,21 +106,35 @@ def connected(workspace: Path, serving: bool = False) -> Iterator[Connection]:
 def _configured_server(url: httpx.URL) -> Iterator[Connection]:
     from prefect import get_client, settings
 
-    connection = Connection(str(url.copy_with(username=None, password=None)))
+    api_url = str(url.copy_with(username=None, password=None))
     with ExitStack() as stack:
+        ui_url = without_logins(str(settings.get_current_settings().ui_url))
         if url.userinfo:
             # Prefect logs its address, so the password moves out of it.
             login = f"{url.username}:{url.password}"
             stack.enter_context(
-                settings.temporary_settings(
-                    {"api.url": connection.api_url, "api.auth_string": login, "ui_url": connection.ui_url}
-                )
+                settings.temporary_settings({"api.url": api_url, "api.auth_string": login, "ui_url": ui_url})
             )
+        connection = Connection(api_url, ui_url)
         if get_client(sync_client=True).api_healthcheck():
             raise ConnectionError(
-                f"The Prefect server at {connection.api_url} does not answer. Start it, or unset PREFECT_API_URL."
+                f"The Prefect server at {api_url} does not answer. Start it, or unset PREFECT_API_URL."
             )
+        _check_login(connection, "Set PREFECT_API_AUTH_STRING to its user:password, or PREFECT_API_KEY for Cloud.")
         yield connection
+
+
+def _check_login(connection: Connection, remedy: str) -> None:
+    """The health check needs no login, so it passes with a wrong one."""
+    from prefect import get_client
+
+    try:
+        with get_client(sync_client=True) as client:
+            client.read_flows(limit=1)
+    except httpx.HTTPStatusError as error:
+        if error.response.status_code in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
+            raise InputError(f"The Prefect server at {connection.api_url} refuses the password. {remedy}") from None
+        raise
 
 
 def _send_pending_history() -> None:
@@ -117,58 +143,3 @@ def _send_pending_history() -> None:
 
     for worker in (APILogWorker, EventsWorker):
         worker.drain_all(timeout=10)
-
-
-@contextmanager
-def _private_server(workspace: Path, serving: bool) -> Iterator[Connection]:
-    home = _home(workspace)
-    home.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(filelock.FileLock(home / "database.lock", blocking=serving))
-        except filelock.Timeout:
-            # Another command's server has the run history, and may stop at any moment.
-            home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="scorecast-prefect-")))
-        password = home / "password"
-        if not password.exists():
-            replace_text(password, f"scorecast:{secrets.token_urlsafe(24)}", mode=0o600)
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")} | {
-            "PREFECT_HOME": str(home),
-            "PREFECT_PROFILES_PATH": str(home / "profiles.toml"),
-            "PREFECT_SERVER_API_AUTH_STRING": password.read_text(),
-            "PREFECT_API_AUTH_STRING": password.read_text(),
-            "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
-            "DO_NOT_TRACK": "1",
-            "PREFECT_SERVER_UI_ENABLED": str(serving),
-            "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
-            "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
-            "PREFECT_SERVER_SERVICES_SCHEDULER_ENABLED": str(serving),
-            "PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "10",
-        }
-        process = subprocess.Popen(
-            [sys.executable, "-P", str(Path(__file__).with_name("server_process.py")), str(_USUAL_PORT * serving)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=stack.enter_context((home / "server.log").open("wb")),
-            cwd=home,
-            env=environment,
-            # Ctrl-C must reach the flow first, so that it can record how it ended.
-            start_new_session=True,
-        )
-        # This closes the server's standard input, and waits for it to stop.
-        stack.callback(process.communicate)
-        assert process.stdout is not None
-        api_url = f"http://127.0.0.1:{process.stdout.readline().decode().strip()}/api"
-        _await_health(process, api_url, home / "server.log")
-        yield Connection(api_url, str(password))
-
-
-def _await_health(process: "subprocess.Popen[bytes]", api_url: str, log: Path) -> None:
-    deadline = time.monotonic() + _START_SECONDS
-    with httpx.Client(trust_env=False, timeout=2) as client:
-        while process.poll() is None and time.monotonic() < deadline:
-            with suppress(httpx.TransportError):
-                if client.get(f"{api_url}/health").is_success:
-                    return
-            time.sleep(0.05)
-    raise RuntimeError(f"The Prefect server did not start. See {log}.")

@@ -4,7 +4,7 @@ import mimetypes
 import os
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,14 +12,19 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
-from starlette.responses import Response
-from starlette.routing import Mount
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from ...sql.errors import InputError
+from ..causes import for_readers
 
 _LOOPBACK_NAMES = ["127.0.0.1", "localhost"]
+_HEADERS = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}
+_HIDDEN_ON_DISK, _SHOWN = b" data-needs-serve hidden>", b" data-needs-serve>"
+"""Ends the tag of what only works here. Users' text cannot match, as its `>` is escaped."""
 
 
 class _ReplaceableFiles(StaticFiles):
@@ -29,11 +34,33 @@ class _ReplaceableFiles(StaticFiles):
         self, full_path: str | os.PathLike[str], stat_result: os.stat_result, scope: Scope, status_code: int = 200
     ) -> Response:
         kind = mimetypes.guess_type(full_path)[0]
-        return Response(Path(full_path).read_bytes(), status_code, {"Cache-Control": "no-cache"}, kind)
+        content = Path(full_path).read_bytes()
+        if kind == "text/html":
+            content = content.replace(_HIDDEN_ON_DISK, _SHOWN)
+        return Response(content, status_code, _HEADERS, kind)
+
+
+def _explain_route(series_page: Callable[[str], str]) -> Route:
+    """The id travels in the query, so it is never read as a path."""
+    one_at_a_time = threading.Lock()
+
+    def explain(request: Request) -> Response:
+        if not (series_id := request.query_params.get("series")):
+            return PlainTextResponse("Name a series, as in /explain?series=ID.", 400, _HEADERS)
+        try:
+            # Each page may take as much memory as the settings allow a whole run.
+            with one_at_a_time:
+                return HTMLResponse(series_page(series_id), headers=_HEADERS)
+        except InputError as error:
+            return PlainTextResponse(for_readers(str(error)), 404, _HEADERS)
+
+    return Route("/explain", explain)
 
 
 @contextmanager
-def serving_reports(shelf: Path, host: str, port: int) -> Iterator[str]:
+def serving_reports(
+    shelf: Path, host: str, port: int, series_page: Callable[[str], str] | None = None
+) -> Iterator[str]:
     """Gives the index's address."""
     try:
         listener = socket.create_server((host, port))
@@ -43,8 +70,9 @@ def serving_reports(shelf: Path, host: str, port: int) -> Iterator[str]:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # On loopback, a foreign name could only come from a web page that points it here.
     names = _LOOPBACK_NAMES if host in _LOOPBACK_NAMES else ["*"]
+    pages = [_explain_route(series_page)] if series_page else []
     app = Starlette(
-        routes=[Mount("/", _ReplaceableFiles(directory=shelf, html=True))],
+        routes=[*pages, Mount("/", _ReplaceableFiles(directory=shelf, html=True))],
         middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=names)],
     )
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=2))

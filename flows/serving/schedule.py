@@ -1,5 +1,6 @@
 """The schedule, the Prefect UI and the reports, from one process."""
 
+import asyncio
 import hashlib
 import re
 import signal
@@ -9,19 +10,28 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
+from uuid import UUID
 
 import filelock
-from prefect import serve as serve_deployments
+from prefect import get_client
+from prefect.runner import Runner
 from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
 
 from ...sql.errors import InputError
 from ..orchestration import backfill_flow, run_flow
 from ..settings import Settings, load_settings
-from ..steps.publish import ensure_index
+from ..shelf import Shelf
 from ..stored_reports import store_of
+from ..watch import Watch
+from .keeper import ROUND_SECONDS, Keeper
+from .lost_runs import end_lost_runs
 from .prefect_server import Connection, claim_for_serving, connected, share
 from .report_server import serving_reports
+
+_RUNS_AT_ONCE = 2
+"""A scheduled run and a backfill. Two runs wait for each other."""
 
 
 def _schedule(settings: Settings) -> object:
@@ -51,30 +61,55 @@ def _ctrl_c_as_sigterm() -> Iterator[None]:
         yield
 
 
-def serve(config: Path, host: str, port: int, on_ready: Callable[[Settings, Connection], None]) -> None:
-    """Returns after Ctrl-C or SIGTERM."""
+def _register(runner: Runner, config: Path, schedule: object) -> list[UUID]:
+    """The deployments of the scheduled run and of the backfill."""
+    deployments = [
+        each.to_deployment(
+            _deployment_name(config),
+            schedule=when,  # type: ignore[arg-type]
+            parameters={"config": str(config)},
+            entrypoint_type=EntrypointType.MODULE_PATH,
+        )
+        for each, when in ((run_flow, schedule), (backfill_flow, None))
+    ]
+    return [cast(UUID, runner.add_deployment(deployment)) for deployment in deployments]  # type: ignore[arg-type]
+
+
+def _pause(deployments: list[UUID]) -> None:
+    """So that no runs pile up. The runner would do this too, but then fails to stop its runs if the server is lost."""
+    with get_client(sync_client=True) as client:
+        for deployment in deployments:
+            client.pause_deployment(deployment)
+
+
+def serve(
+    config: Path,
+    host: str,
+    port: int,
+    *,
+    on_ready: Callable[[Settings, Connection], None],
+    on_lost: Callable[[str], None],
+) -> None:
+    """Returns after Ctrl-C or SIGTERM, and raises ConnectionError if the Prefect server is lost."""
+    config = config.absolute()
     settings = load_settings(config)
-    workspace, schedule = settings.workspace, _schedule(settings)
+    workspace, schedule, watch = settings.workspace, _schedule(settings), Watch(config)
     store_of(settings).manifest()
     with ExitStack() as stack:
         try:
             stack.enter_context(claim_for_serving(workspace))
         except filelock.Timeout:
             raise InputError(f"Another `scorecast serve` is running for {workspace}.") from None
-        ensure_index(workspace / "reports", settings.report.title)
-        reports_url = stack.enter_context(serving_reports(workspace / "reports", host, port))
+        shelf = Shelf(workspace / "reports", settings.report.title)
+        shelf.refresh()
+        reports_url = stack.enter_context(serving_reports(shelf.folder, host, port))
         connection = replace(stack.enter_context(connected(workspace, serving=True)), reports_url=reports_url)
         share(workspace, connection)
-        config = config.absolute()
-        deployments = [
-            each.to_deployment(
-                _deployment_name(config),
-                schedule=when,  # type: ignore[arg-type]
-                parameters={"config": str(config)},
-                entrypoint_type=EntrypointType.MODULE_PATH,
-            )
-            for each, when in ((run_flow, schedule), (backfill_flow, None))
-        ]
+        runner = Runner(limit=_RUNS_AT_ONCE, query_seconds=ROUND_SECONDS, pause_on_shutdown=False)
+        deployments = _register(runner, config, schedule)
+        # No other `serve` has these deployments, so any run of theirs that seems under way was left by a killed one.
+        end_lost_runs(deployments=deployments)
         on_ready(settings, connection)
         stack.enter_context(_ctrl_c_as_sigterm())
-        serve_deployments(*deployments, limit=2, print_starting_message=False, query_seconds=3)  # type: ignore[arg-type]
+        asyncio.run(Keeper(watch, connection, deployments[0]).run(runner, on_lost))
+        _pause(deployments)

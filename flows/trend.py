@@ -1,0 +1,103 @@
+"""The index's trend: each week's ranking, from the store and not from any report's window."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..metrics.catalog import Metric
+from ..metrics.catalog.metric import sums_of
+from ..metrics.catalog.sums import N
+from ..metrics.findings import ALL
+from ..metrics.kernels.compiled import Ints
+from ..metrics.ranking.common_rows import Pattern, made_by, ranked_models
+from ..reports.entry import latest_of
+from ..reports.trend import Step, Trend
+from ..sql.calendar.periods import WEEKDAYS, Calendar
+from ..sql.scores.reader import ScoreReader
+from .settings import Settings
+from .shelf import Shelf
+from .stored_reports import reading_scores
+
+STEPS = 53
+"""A year of weeks. More would not be read, and would make each run slower as the store grows."""
+_WEEKS = Calendar("week", WEEKDAYS.index("Monday"))
+
+
+def refresh_trend(settings: Settings) -> None:
+    shelf = Shelf(settings.workspace / "reports", settings.report.title)
+    # Under the shelf's lock, the last to write the trend is also the last to have read the store.
+    with shelf.changing():
+        latest = latest_of(shelf.entries()[0])
+        # One more than is shown, as the oldest may be cut.
+        with reading_scores(settings, STEPS + 1) as stored:
+            if stored is None:
+                shelf.save_trend(None)
+            else:
+                reader, rules = stored
+                metric = reader.catalog.get(latest.verdict.metric if latest else "mrps") or reader.catalog["mrps"]
+                shelf.save_trend(trend_of(reader, rules.calendar, metric))
+
+
+def trend_of(reader: ScoreReader, calendar: Calendar, metric: Metric) -> Trend | None:
+    if calendar.grain == "single":
+        return None
+    patterns = {pattern.key: pattern for pattern in reader.patterns() if pattern.models}
+    models = sorted({model for pattern in patterns.values() for model in pattern.models})
+    if not models:
+        return None
+    bias = reader.catalog["bias"]
+    table = reader.sums(sums_of([metric, bias], N), list(patterns.values()), models, by=["period", "pattern"])
+    table = table.filter(pc.equal(table["segment"], ALL)).drop_columns("segment")
+    steps = [_step(rows, patterns, calendar, metric, bias) for rows in _in_steps(table, calendar)]
+    return Trend(
+        label=metric.label,
+        is_share=metric.unit != "amount",
+        unit="month" if calendar.grain == "month" else "week" if calendar.has_dates else "period",
+        steps=[step for step in steps if step][-STEPS:],
+    )
+
+
+def _in_steps(table: pa.Table, calendar: Calendar) -> Iterator[pa.Table]:
+    """Hours and days are gathered into weeks from Monday to Sunday. The rows come in the order of their periods."""
+    periods: Ints = table["period"].to_numpy()
+    keys = _WEEKS.index(calendar.stamp(periods)) if calendar.week > 1 else periods
+    _, starts, lengths = np.unique(keys, return_index=True, return_counts=True)
+    return map(table.slice, starts, lengths)
+
+
+def _added_up(rows: pa.Table, *keys: str) -> pa.Table:
+    columns = [name for name in rows.column_names if name not in ("period", "pattern", "model")]
+    totals = rows.group_by(keys, use_threads=False).aggregate([(name, "sum") for name in columns])
+    return totals.rename_columns({f"{name}_sum": name for name in columns})
+
+
+def _step(
+    rows: pa.Table, patterns: dict[int, Pattern], calendar: Calendar, metric: Metric, bias: Metric
+) -> Step | None:
+    """Who is ranked, and on which forecasts, is settled as for a report of these dates alone."""
+    cases = {row["pattern"]: int(row[N.name]) for row in _added_up(rows, "pattern", "model").to_pylist()}
+    present = [replace(patterns[key], cases=n) for key, n in cases.items()]
+    ranked = ranked_models(present)
+    if not (common := [pattern.key for pattern in made_by(present, ranked)]):
+        return None
+    rows = rows.filter(pc.field("pattern").isin(common) & pc.field("model").isin(ranked))
+    totals = _added_up(rows, "model")
+    columns = {name: totals[name].to_numpy() for name in totals.column_names}
+    first, last = rows["period"][0].as_py(), rows["period"][-1].as_py()
+
+    def by_model(each: Metric) -> dict[str, float]:
+        return dict(zip(totals["model"].to_pylist(), each.value(columns).tolist(), strict=True))
+
+    def date(period: int) -> str | int:
+        return str(calendar.name(period)).partition("T")[0] if calendar.has_dates else period
+
+    return Step(
+        first=date(first),
+        last=date(last),
+        is_partial=last - first + 1 < calendar.week,
+        scores=by_model(metric),
+        bias=by_model(bias),
+    )
