@@ -82,6 +82,6 @@ def plan_scoring(settings: Settings, request: Request, scratch: Path) -> Plan:
             snapshot = take_snapshot(session, survey, stale, scratch, DATES_IN_TASK)
             snapshot.save()
             batches = len(snapshot.batches)
-        notes = survey.notes + survey.stalled_feeds
+        notes = survey.notes + survey.chronology.stalled_feeds(survey.slots)
         behind = [manifest.parts[part.key] for part in survey.parts if part.key < scope.start and is_current(part)]
         return Plan(survey.rules, notes, list(reused.values()), behind, dropped, batches)

@@ -1,13 +1,13 @@
--- The digest is a sum, so it ignores the order of rows. Hashing twice keeps swapped values apart.
+-- The digest leaves out the origin and the date, so that the same numbers can be told under another.
 SELECT
     model, origin, date,
     count(series_id) AS n,
     count(*) - count(series_id) AS unnamed,
     sum(entries)::DOUBLE AS entries,
     max(entries)::DOUBLE AS longest,
-    hash(hash(model, origin, date), sum(hash(hash(
-        series_id {% for column in content %}, forecasts.{{ column }}{% endfor %} {% if codes %}, codes.digest{% endif %}
-    )))) AS digest
+    bit_or(1 << shape::INTEGER) AS shapes,
+    hash(hash(model, {% include "survey/digest.sql" %})) AS digest,
+    {% if codes %}hash(hash(model, sum(hash(hash(series_id, codes.digest))))) AS attributes{% endif %}
 FROM {{ relation }} AS forecasts
-{% if codes %}LEFT JOIN {{ codes }} AS codes USING (series_id){% endif %}
+{% if codes %}LEFT JOIN (SELECT series_id, digest FROM {{ codes }}) AS codes USING (series_id){% endif %}
 GROUP BY model, origin, date

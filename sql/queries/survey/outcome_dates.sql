@@ -10,7 +10,9 @@ SELECT
     {% if "stock" in columns %}max(stock) <= 0
     {% elif "in_stock" in columns %}NOT bool_or(in_stock)
     {% else %}false{% endif %} AS only_outs,
+    count(series_id) AS n,
     count(*) - count(series_id) AS unnamed,
-    hash(sum(hash(hash(0 {% for column in columns %}, {{ column }}{% endfor %})))) AS digest
+    hash(hash({% if columns.date == "BIGINT" %}date{% else %}epoch_us(date){% endif %}, {% include "survey/digest.sql" %}))
+        AS digest
 FROM {{ relation }}
 GROUP BY date
