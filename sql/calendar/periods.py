@@ -136,7 +136,7 @@ class Calendar:
         # A bare date stands for its whole day, and 23:59 for the day's end.
         until = stamps + np.where((stamps % DAY == 0) & (self.grain != "hour"), DAY, 60)
         over = (stamps == self.stamp(periods)) | (self.start(periods + 1) <= until)
-        return periods, periods - ~over
+        return periods, np.where(over, periods, periods - 1)
 
     def _seconds(self, moment: Moment) -> tuple[int, int]:
         """When a date, time or integer period begins and ends."""

@@ -1,8 +1,8 @@
 """The layouts that forecasts come in. To add one, write a `Layout` and list it here."""
 
+from ..sources.names import plain
 from . import autogluon, hubverse, lokad, native, nixtla, scoringutils, wide
 from .columns import FORECAST_NUMBERS, KEYS, LISTS, OUTCOMES
-from .table import plain
 
 LAYOUTS = tuple(module.LAYOUT for module in (hubverse, scoringutils, lokad, nixtla, autogluon, native, wide))
 """In the order in which they are tried."""

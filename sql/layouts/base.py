@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from ...metrics.findings import Note
 from ..session import Session
+from ..sources.names import FILE_MODEL
 from .columns import OUTCOMES
 from .mapping import Mapping
-from .table import FILE_MODEL, Table
+from .table import Table
 
 
 def _unchanged(session: Session, relation: str) -> tuple[str, list[Note]]:

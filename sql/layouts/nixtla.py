@@ -5,10 +5,11 @@ from collections import Counter, defaultdict
 
 from ...metrics.arguments import LEVEL_DECIMALS
 from ..session import Session
+from ..sources.names import plain
 from .base import Layout, keys, used
 from .mapping import Mapping
 from .native import VALUES
-from .table import Table, plain
+from .table import Table
 
 _SUFFIX = re.compile(r"(.+?)[-_ .](?:(lo|hi|q)[-_ .](\d+(?:[.,]\d+)?)|ql(\d*[.,]?\d+)|median)", re.IGNORECASE)
 _NOT_MODELS = ("h", "horizon", "step", "fold", "window")

@@ -32,12 +32,13 @@ class TableSpec(Location):
 
 
 class ForecastSource(TableSpec):
-    origin: int | datetime.date | datetime.datetime | None = None
+    origin: Literal["seen"] | int | datetime.date | datetime.datetime | None = None
+    """With "seen", the store dates each version of a forecast by the run that first saw it."""
 
     @field_validator("origin", mode="before")
     @classmethod
     def _written_as_text(cls, origin: object) -> object:
-        return parse_moment(origin) if isinstance(origin, str) else origin
+        return parse_moment(origin) if isinstance(origin, str) and origin != "seen" else origin
 
 
 class ActualsSource(TableSpec):

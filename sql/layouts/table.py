@@ -3,20 +3,16 @@
 import re
 from dataclasses import dataclass, field
 
-from ..errors import InputError, listed
-from ..layouts.spec import TableSpec
+import pyarrow as pa
 
-FILE_MODEL = "__model"
-"""The column that holds the model's name as the file or table gives it."""
+from ..errors import InputError, listed
+from ..sources.names import plain
+from .spec import TableSpec
+
 _UNNAMED = re.compile(r"__.*|unnamed:? ?\d*|\.\.\.\d+", re.IGNORECASE)
 
 
-def plain(name: str) -> str:
-    """A column's name without letter case, spaces or separators: `Series ID` is `series_id`."""
-    return re.sub(r"[\s_-]", "", name).casefold()
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Table:
     relation: str
     label: str
@@ -31,6 +27,8 @@ class Table:
     """Columns that users break results down by, which are neither ids nor models."""
     zones: dict[str, str] = field(default_factory=dict)
     """The zones of a data frame's columns, which DuckDB forgets."""
+    cells: pa.Table | None = None
+    """The rows of `relation`, where they are at hand. DuckDB is slow with thousands of columns."""
 
     @property
     def names(self) -> list[str]:

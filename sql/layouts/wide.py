@@ -6,9 +6,10 @@ from dataclasses import replace
 from ..errors import InputError, listed
 from ..parsing.dates import is_period
 from ..session import Session, as_input_errors
+from ..sources.names import FILE_MODEL
 from .base import Layout, keys, used
 from .mapping import Mapping
-from .table import FILE_MODEL, Table
+from .table import Table
 
 _STEP = re.compile(r"F(\d+)", re.IGNORECASE)
 _TOTALS = ["total", "totals", "grand total", "subtotal", "sum"]

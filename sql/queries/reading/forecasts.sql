@@ -8,26 +8,29 @@ SELECT
     {% if "origin" not in columns %}NULL::BIGINT AS {% endif %}origin,
     {% if "date" not in columns %}0::BIGINT AS {% endif %}date,
     {% for column in values + slices %}{{ column }}, {% endfor %}
-    -- The codes of `Shape`, from the fullest description of a forecast to the barest.
+    -- From the fullest description of a forecast to the barest.
     CASE
-        {% if long and "probability" in columns %}WHEN probability IS NOT NULL THEN 9{% endif %}
-        {% if long and "sample_id" in columns %}WHEN NOT is_blank(sample_id) THEN 8{% endif %}
-        {% if long and "quantile_level" in columns %}WHEN quantile_level IS NOT NULL THEN 7{% endif %}
-        {% if "pmf" in columns %}WHEN pmf IS NOT NULL THEN 6{% endif %}
-        {% if "samples" in columns %}WHEN samples IS NOT NULL THEN 5{% endif %}
-        {% if "quantiles" in columns %}WHEN level_set IS NOT NULL THEN 4{% endif %}
+        {% if long and "probability" in columns %}WHEN probability IS NOT NULL THEN {{ shapes.TABLE_ROW }}{% endif %}
+        {% if long and "sample_id" in columns %}WHEN NOT is_blank(sample_id) THEN {{ shapes.SAMPLE_ROW }}{% endif %}
+        {% if long and "quantile_level" in columns %}WHEN quantile_level IS NOT NULL THEN {{ shapes.QUANTILE_ROW }}{% endif %}
+        {% if "pmf" in columns %}WHEN pmf IS NOT NULL THEN {{ shapes.TABLE_LIST }}{% endif %}
+        {% if "samples" in columns %}WHEN samples IS NOT NULL THEN {{ shapes.SAMPLE_LIST }}{% endif %}
+        {% if "quantiles" in columns %}WHEN level_set IS NOT NULL THEN {{ shapes.QUANTILE_LIST }}{% endif %}
         {% for spread in ("size", "variance") if spread in columns and "mean" in columns %}
-        WHEN mean IS NOT NULL AND {{ spread }} IS NOT NULL THEN 3
+        WHEN mean IS NOT NULL AND {{ spread }} IS NOT NULL THEN {{ shapes.NEGATIVE_BINOMIAL }}
         {% endfor %}
-        {% if "point" in columns %}WHEN NOT isnan(point) THEN 2{% endif %}
-        {% if "mean" in columns %}WHEN mean IS NOT NULL THEN 1{% endif %}
-        WHEN true THEN 0
+        {% if "point" in columns %}WHEN NOT isnan(point) THEN {{ shapes.POINT }}{% endif %}
+        {% if "mean" in columns %}WHEN mean IS NOT NULL THEN {{ shapes.POISSON }}{% endif %}
+        WHEN true THEN {{ shapes.EMPTY }}
     END::TINYINT AS shape,
     {% if long %}
+    -- A draw is known by its number, or else by as many bits of its id's hash as a double holds.
     CASE shape
-        WHEN 9 THEN value
-        {% if "sample_id" in columns %}WHEN 8 THEN hash(sample_id) >> 11{% endif %}
-        {% if "quantile_level" in columns %}WHEN 7 THEN round(quantile_level, 6){% endif %}
+        WHEN {{ shapes.TABLE_ROW }} THEN value
+        {% if "sample_id" in columns %}WHEN {{ shapes.SAMPLE_ROW }} THEN
+            if(try_cast(sample_id AS UINTEGER)::VARCHAR = sample_id, try_cast(sample_id AS UINTEGER), hash(sample_id) >> 11)
+        {% endif %}
+        {% if "quantile_level" in columns %}WHEN {{ shapes.QUANTILE_ROW }} THEN round(quantile_level, {{ level_decimals|bound }}){% endif %}
     END::DOUBLE AS item,
     {% endif %}
     0 {% for list in ("pmf", "samples", "quantiles") if list in columns %}+ coalesce(len({{ list }}), 0) {% endfor %}
