@@ -59,7 +59,7 @@ def assess(
     lines = [*filter(None, [staleness]), *(f"Gate failed: {gate_sentence(gate, summary)}" for gate in gates)]
     return Assessment(
         state=state,
-        message="\n".join(lines) or f"The scores are up to date{_up_to(summary.window.last)}.",
+        message="\n".join(lines) or f"The run succeeded. {dates_sentence(summary.window)}".strip(),
         published=replace(published, result=replace(published.result, record=summary)),
         failed_gates=gates,
         staleness=staleness,
@@ -79,10 +79,6 @@ def untested_line(gate: GateResult) -> str:
 def _failed(gate: GateResult, reason: str) -> GateResult:
     """A gate that failed on its scores keeps its own reason."""
     return gate if gate.status == "failed" else gate.model_copy(update={"status": "failed", "reason": reason})
-
-
-def _up_to(date: str | int | None) -> str:
-    return "" if date is None else f", and end at {date}"
 
 
 def dates_sentence(window: DateRange) -> str:

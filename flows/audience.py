@@ -5,7 +5,7 @@ import tomllib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import ValidationError
 
@@ -23,6 +23,10 @@ class Audience:
     workspace: Path
     report: Report
     notify: Notify
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        return cls(workspace=settings.workspace, report=settings.report, notify=settings.notify)
 
     @property
     def shelf(self) -> Shelf:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .assessment import Assessment, assess, today_in
+from .audience import Audience
 from .pipeline import Outcome, Pipeline
 from .settings import Settings, load_settings
-from .shelf import Shelf
 from .steps.plan import Request
 from .trend import refresh_trend
 from .watch import Watch
@@ -72,4 +72,4 @@ def _looks_back(finished: Finished) -> bool:
     """Whether the shelf has a later report than this run's."""
     if published := finished.found.published:
         return not published.is_latest
-    return bool(Shelf(finished.settings.workspace / "reports", "").entries()[0])
+    return bool(Audience.of(finished.settings).shelf.entries()[0])

@@ -17,8 +17,8 @@ from ..reports.entry import latest_of
 from ..reports.trend import Step, Trend
 from ..sql.calendar.periods import WEEKDAYS, Calendar
 from ..sql.scores.reader import ScoreReader
+from .audience import Audience
 from .settings import Settings
-from .shelf import Shelf
 from .stored_reports import reading_scores
 
 STEPS = 53
@@ -27,7 +27,7 @@ _WEEKS = Calendar("week", WEEKDAYS.index("Monday"))
 
 
 def refresh_trend(settings: Settings) -> None:
-    shelf = Shelf(settings.workspace / "reports", settings.report.title)
+    shelf = Audience.of(settings).shelf
     # Under the shelf's lock, the last to write the trend is also the last to have read the store.
     with shelf.changing():
         latest = latest_of(shelf.entries()[0])

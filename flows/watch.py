@@ -19,7 +19,6 @@ from .serving.notifications import Tone, send
 from .shelf.folder import PAGE
 
 _TONES: dict[State, Tone] = {"ok": "success", "failed": "failure", "gate_failed": "failure", "stale": "warning"}
-_NOT_RUNNING = {"running_since": None, "flow_run": None}
 
 
 def _now() -> datetime.datetime:
@@ -34,11 +33,16 @@ def log_to_stderr(line: str) -> None:
 class Watch:
     config: Path
     log: Callable[[str], None] = log_to_stderr
+    last_known: Audience | None = None
+    """For when the settings file is gone, or no longer says which workspace it means."""
+
+    def _audience(self) -> Audience | None:
+        return audience_of(self.config) or self.last_known
 
     @contextmanager
     def turn(self, flow_run: str | None = None) -> Iterator[str | None]:
         """Waits for any other run, and records how this one fails. Gives the id of a run that was killed before it."""
-        audience = audience_of(self.config)
+        audience = self._audience()
         if audience is None:
             yield None
             return
@@ -51,7 +55,7 @@ class Watch:
                 yield killed
             finally:
                 with self._unrecorded():
-                    _update(audience, **_NOT_RUNNING)
+                    _update(audience, running_since=None, flow_run=None)
 
     @contextmanager
     def failures(self) -> Iterator[None]:
@@ -64,25 +68,25 @@ class Watch:
             raise
 
     def run_failed(self, cause: str, *, unless_told_since: datetime.datetime | None) -> None:
-        if audience := audience_of(self.config):
+        if audience := self._audience():
             last_run = audience.shelf.status().last_run
             if not (last_run and unless_told_since and last_run >= unless_told_since):
                 with self._unrecorded():
-                    self._set_state(audience, "failed", cause, last_run=_now(), remarks=(), **_NOT_RUNNING)
+                    self._set_state(audience, "failed", cause, last_run=_now(), remarks=())
 
     def schedule_failed(self, cause: str) -> None:
-        if audience := audience_of(self.config):
+        if audience := self._audience():
             with self._unrecorded():
                 self._set_state(audience, "failed", cause, next_run=None)
 
     def expect_run(self, due: datetime.datetime | None) -> None:
-        audience = audience_of(self.config)
+        audience = self._audience()
         if audience and audience.shelf.status().next_run != due:
             _update(audience, next_run=due)
 
     def run_ended(self, found: Assessment, *, new_data: bool, remarks: tuple[str, ...], by_the_clock: bool) -> None:
         """A run `--as-of` a date is not `by_the_clock`, so its data does not become overdue as time passes."""
-        if not (audience := audience_of(self.config)):
+        if not (audience := self._audience()):
             return
         now, before, verdict = _now(), audience.shelf.status(), None
         if audience.notify.verdicts and (report := found.published) and report.is_new and report.is_latest:

@@ -20,7 +20,16 @@ class Call(Record):
     decided: bool
     runner_up: str | None
     metric: str = "mrps"
+    standing: str | None = None
     headline: str | None = None
+
+    @property
+    def of_leader(self) -> str:
+        """What follows the leader's name in a list."""
+        if self.runner_up is None:
+            return "is the only model"
+        unsure = {"doubtful": "leads, on doubtful data", "level": f"is level with {self.runner_up}"}
+        return "is best" if self.decided else unsure.get(self.standing or "", "leads, but not surely")
 
 
 class Entry(Record):

@@ -13,6 +13,7 @@ from .entry import Entry, before, latest_of
 from .rendering import render
 from .status import HEADLINES, Status
 from .text.figures import amount, share
+from .text.wording import names
 from .trend import Step, Trend
 
 _REPORTS_UNFOLDED = 10
@@ -53,7 +54,17 @@ def render_index(
         reports=_by_dates(entries),
         unfolded=_REPORTS_UNFOLDED,
         damaged=damaged,
+        heading=_heading,
+        names=names,
     )
+
+
+def _heading(date: str | int, unit: str) -> tuple[str, str]:
+    """A step's name in two short lines."""
+    if isinstance(date, int):
+        return str(date), ""
+    day = datetime.date.fromisoformat(date)
+    return f"{day:%b}" if unit == "month" else f"{day.day} {day:%b}", str(day.year)
 
 
 def _by_dates(entries: Sequence[Entry]) -> list[list[Entry]]:

@@ -7,7 +7,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 State = Literal["ok", "failed", "gate_failed", "stale"]
 HEADLINES: dict[State, str] = {
-    "ok": "Up to date",
+    "ok": "The last run succeeded",
     "failed": "Scoring has failed",
     "gate_failed": "A gate has failed",
     "stale": "The data is stale",

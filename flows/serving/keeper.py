@@ -35,12 +35,12 @@ class Keeper:
             skip_missed_runs(client, self.deployment, datetime.datetime.now(datetime.UTC))
             open_states = [StateType.SCHEDULED, *UNDER_WAY]
             coming = runs_of(client, self.deployment, open_states, FlowRunSort.EXPECTED_START_TIME_ASC, 1)
-            bad_ends = [StateType.CRASHED, StateType.FAILED]
-            died = runs_of(client, self.deployment, bad_ends, FlowRunSort.EXPECTED_START_TIME_DESC, 1)
-        for run in died:
-            cause = run.state.message if run.state else None
-            began = run.start_time or run.expected_start_time
-            self.watch.run_failed(f"A scheduled run did not finish. {cause or ''}", unless_told_since=began)
+            ends = [StateType.COMPLETED, StateType.CRASHED, StateType.FAILED]
+            newest = runs_of(client, self.deployment, ends, FlowRunSort.EXPECTED_START_TIME_DESC, 1)
+        for run in newest:
+            if run.state and not run.state.is_completed():
+                cause = f"A scheduled run did not finish. {run.state.message or ''}"
+                self.watch.run_failed(cause, unless_told_since=run.start_time or run.expected_start_time)
         self.watch.expect_run(coming[0].expected_start_time if coming else None)
 
     async def run(self, runner: Runner, on_lost: Callable[[str], None]) -> None:

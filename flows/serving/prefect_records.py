@@ -13,10 +13,10 @@ GATE_FAILED = "scorecast.gate.failed"
 
 
 def record_in_prefect(finished: Finished) -> Finished:
-    settings, found = finished.settings, finished.found
+    found = finished.found
     get_run_logger().info(finished.message)
     if report := found.published:
-        link = Audience(workspace=settings.workspace, report=settings.report, notify=settings.notify).link(report.page)
+        link = Audience.of(finished.settings).link(report.page)
         place = link or str(report.page)
         paragraphs = [
             markdown_text(f"{dates_sentence(report.result.record.window)} {found.staleness or ''}"),

@@ -20,9 +20,9 @@ from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
 
 from ...sql.errors import InputError
+from ..audience import Audience
 from ..orchestration import backfill_flow, run_flow
 from ..settings import Settings, load_settings
-from ..shelf import Shelf
 from ..stored_reports import store_of
 from ..watch import Watch
 from .keeper import ROUND_SECONDS, Keeper
@@ -93,16 +93,15 @@ def serve(
     """Returns after Ctrl-C or SIGTERM, and raises ConnectionError if the Prefect server is lost."""
     config = config.absolute()
     settings = load_settings(config)
-    workspace, schedule, watch = settings.workspace, _schedule(settings), Watch(config)
+    workspace, schedule, audience = settings.workspace, _schedule(settings), Audience.of(settings)
     store_of(settings).manifest()
     with ExitStack() as stack:
         try:
             stack.enter_context(claim_for_serving(workspace))
         except filelock.Timeout:
             raise InputError(f"Another `scorecast serve` is running for {workspace}.") from None
-        shelf = Shelf(workspace / "reports", settings.report.title)
-        shelf.refresh()
-        reports_url = stack.enter_context(serving_reports(shelf.folder, host, port))
+        audience.shelf.refresh()
+        reports_url = stack.enter_context(serving_reports(audience.shelf.folder, host, port))
         connection = replace(stack.enter_context(connected(workspace, serving=True)), reports_url=reports_url)
         share(workspace, connection)
         runner = Runner(limit=_RUNS_AT_ONCE, query_seconds=ROUND_SECONDS, pause_on_shutdown=False)
@@ -111,5 +110,6 @@ def serve(
         end_lost_runs(deployments=deployments)
         on_ready(settings, connection)
         stack.enter_context(_ctrl_c_as_sigterm())
-        asyncio.run(Keeper(watch, connection, deployments[0]).run(runner, on_lost))
+        keeper = Keeper(Watch(config, last_known=audience), connection, deployments[0])
+        asyncio.run(keeper.run(runner, on_lost))
         _pause(deployments)

@@ -1,5 +1,6 @@
 """The commands against real Prefect servers, workers and Dask schedulers, all on loopback."""
 
+import datetime
 import json
 import os
 import re
@@ -8,7 +9,7 @@ import socket
 import sqlite3
 import subprocess
 import sys
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -34,6 +35,13 @@ def is_alive(process):
         return False
 
 
+def command_line(process):
+    try:
+        return process.cmdline()
+    except psutil.NoSuchProcess:
+        return []
+
+
 @contextmanager
 def running(*arguments, log, **options):
     with log.open("w") as output:
@@ -42,10 +50,14 @@ def running(*arguments, log, **options):
         yield process
     finally:
         if process.poll() is None:
-            for member in [*process.children(recursive=True), process]:
-                if is_alive(member):
-                    member.kill()
+            family = [process, *process.children(recursive=True)]
+            # None may live to record how another ended.
+            for sign in (signal.SIGSTOP, signal.SIGKILL):
+                for member in family:
+                    with suppress(psutil.NoSuchProcess):
+                        member.send_signal(sign)
             process.wait()
+            eventually(lambda: not any(map(is_alive, family)))
 
 
 def listening_addresses(process):
@@ -73,6 +85,10 @@ def history(config, query):
         return database.execute(query).fetchall()
 
 
+def status_of(config):
+    return json.loads((config.parent / "evaluations/reports/status.json").read_text())
+
+
 def warehouse(folder, settings="", **shape):
     forecasts, actuals = shop(**shape)
     return write_warehouse(folder, settings, forecasts=forecasts, actuals=actuals)
@@ -92,13 +108,15 @@ def test_run_starts_a_server_and_keeps_its_history(tmp_path):
         (n, "Completed") for n in ("plan", "score", "publish")
     }
     ((artifact,),) = history(config, "SELECT data FROM artifact")
-    assert "| all | good |" in artifact and "index.html" in artifact
+    assert "| all | good |" in artifact and "2024-01-21 to 2024-02-19" in artifact
+    assert "index.html" in artifact and "file:" not in artifact
     assert history(config, "SELECT count(*) FROM events WHERE event = 'scorecast.gate.failed'") == [(1,)]
     assert not [p for p in psutil.process_iter(["cwd"]) if str(tmp_path) in (p.info["cwd"] or "")]
 
     config.write_text(config.read_text() + """query = "SELECT 'hunter2' AS secret, * FROM nowhere" """)
     assert "nowhere" in command("run", cwd=tmp_path, status=2).stderr
     assert history(config, "SELECT max(run_count) FROM task_run") == [(1,)]
+    assert status_of(config)["state"] == "failed"
     password = (tmp_path / "evaluations/.prefect/password").read_bytes()
     for path in tmp_path.glob("evaluations/**/*.*"):
         assert not path.is_file() or not re.search(b"hunter2|" + re.escape(password), path.read_bytes()), path
@@ -160,6 +178,7 @@ def test_serve(tmp_path):
         assert reports + link in eventually(lambda: api("artifacts/filter", sort="CREATED_DESC"))[-1]["data"]
 
         (backfill,) = api("deployments/filter", flows={"name": {"any_": ["scorecast-backfill"]}})
+        assert backfill["parameter_openapi_schema"]["properties"]["start"]["anyOf"][0]["format"] == "date"
         api(f"deployments/{backfill['id']}/create_flow_run", parameters={"start": "2024-01-22", "end": "2024-01-23"})
         eventually(lambda: "2024-01-22 to 2024-01-23" in web.get(reports).text)
 
@@ -189,13 +208,64 @@ def test_ctrl_c_to_serve_cancels_the_run_under_way(tmp_path):
     assert "Traceback" not in log.read_text()
 
 
-def test_the_recipe_for_a_team_s_own_server(tmp_path):
-    config, port = warehouse(tmp_path), free_port()
+def scheduled_far_from_now():
+    return f'[schedule]\ncron = "0 {(datetime.datetime.now(datetime.UTC).hour + 12) % 24} * * *"\n'
+
+
+def miss_the_schedule(config):
+    """Move the runs that are waiting into the past, and give their number."""
+    with closing(sqlite3.connect(config.parent / "evaluations/.prefect/prefect.db")) as database, database:
+        earlier = "strftime('%Y-%m-%d %H:%M:%S.000000', expected_start_time, '-10 days')"
+        return database.execute(
+            f"UPDATE flow_run SET expected_start_time = {earlier}, next_scheduled_start_time = {earlier}, "
+            "idempotency_key = id WHERE state_type = 'SCHEDULED'"
+        ).rowcount
+
+
+def test_serve_recovers_from_a_kill_and_ends_when_its_server_dies(tmp_path, hook):
+    config, log = warehouse(tmp_path, scheduled_far_from_now() + hook.settings), tmp_path / "log"
+    sound, arguments = config.read_text(), [SCORECAST, "serve", "--port", 0, "--config", config]
+    config.write_text(sound + _ENDLESS_QUERY)
+
+    def ready():
+        ui = eventually(lambda: re.search(r"UI: (\S+)\n", log.read_text()))[1]
+        return partial(call_api, ui, (tmp_path / "evaluations/.prefect/password").read_text())
+
+    with running(*arguments, log=log):
+        api = ready()
+        (deployment,) = api("deployments/filter", flows={"name": {"any_": ["scorecast-run"]}})
+        api(f"deployments/{deployment['id']}/create_flow_run")
+        eventually(lambda: list(tmp_path.glob("evaluations/store/scratch/*/")) and status_of(config)["next_run"])
+        eventually(lambda: api("flow_runs/count") > 3)
+    missed = miss_the_schedule(config)
+    config.write_text(sound)
+
+    with running(*arguments, log=log) as serve:
+        api = ready()
+        eventually(lambda: api("flow_runs/count", flow_runs={"state": {"type": {"any_": ["COMPLETED"]}}}))
+        states = sorted(run["state_name"] for run in api("flow_runs/filter") if run["state_name"] != "Scheduled")
+        assert (missed > 1, states) == (True, ["Completed", "Crashed", *["Skipped"] * (missed - 1)])
+        (server,) = [child for child in serve.children() if "server_process.py" in " ".join(command_line(child))]
+        server.kill()
+        assert serve.wait(120) == 3
+    assert "Failed: The schedule has stopped" in log.read_text()
+    assert (status_of(config)["state"], status_of(config)["next_run"]) == ("failed", None)
+    causes = ("was killed", "overdue", "schedule has stopped")
+    assert [cause in message["message"] for cause, message in zip(causes, hook.received, strict=True)] == [True] * 3
+    for path in tmp_path.glob("evaluations/**/*.*"):
+        assert not path.is_file() or b"hunter2" not in path.read_bytes(), path
+
+
+def test_the_recipe_for_a_team_s_own_server(tmp_path, hook):
+    config, port = warehouse(tmp_path, '[[gates]]\nmodel = "high"\nmetric = "bias"\nmax = 0.1'), free_port()
     environment = os.environ | {
         "PREFECT_HOME": str(tmp_path / "team"),
         "PREFECT_API_URL": f"http://127.0.0.1:{port}/api",
         "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
         "PREFECT_SERVER_UI_ENABLED": "false",
+        "PREFECT_SERVER_API_AUTH_STRING": "team:secret",
+        "PREFECT_API_AUTH_STRING": "team:secret",
+        "ALERT_URL": hook.url.replace("json:", "http:"),
         "PREFECT_WORKER_QUERY_SECONDS": "1",
         "PATH": f"{TOOLS}{os.pathsep}{os.environ['PATH']}",
     }
@@ -206,15 +276,20 @@ def test_the_recipe_for_a_team_s_own_server(tmp_path):
         )
         eventually(lambda: socket.socket().connect_ex(("127.0.0.1", port)) == 0)
         (recipe,) = documented("operations.md", "python", containing="work_pool_name")
-        (tmp_path / "deploy.py").write_text(recipe.replace("/srv/forecasting/scorecast.toml", str(config)))
+        (automation,) = documented("operations.md", "python", containing="Automation")
+        (tmp_path / "deploy.py").write_text(recipe.replace("/srv/forecasting/scorecast.toml", str(config)) + automation)
         (script,) = documented("operations.md", "sh", containing="work-pool create")
         *set_up, worker = script.strip().splitlines()
         subprocess.run(["sh", "-ec", "\n".join(set_up)], check=True, capture_output=True, **options)
         stack.enter_context(running(*worker.split(), log=tmp_path / "worker.log", **options))
         trigger = ["prefect", "deployment", "run", "scorecast-run/daily", "--watch", "--watch-interval", "1"]
         subprocess.run(trigger, check=True, capture_output=True, timeout=200, **options)
-        assert "0 scored, 30 reused" in command("run", **options).stdout
-        assert call_api(f"http://127.0.0.1:{port}", None, "flow_runs/count") >= 2
+        assert "high failed its gate on bias" in eventually(lambda: hook.received)[0]["text"]
+        assert "0 scored, 30 reused" in command("run", status=1, **options).stdout
+        assert call_api(f"http://127.0.0.1:{port}", "team:secret", "flow_runs/count") >= 2
+        environment["PREFECT_API_AUTH_STRING"] = "team:wrong"
+        assert "refuses the password. Set PREFECT_API_AUTH_STRING" in command("run", status=2, **options).stderr
+        assert "refuses the password" in status_of(config)["message"]
     assert not (tmp_path / "evaluations/.prefect").exists()
 
 

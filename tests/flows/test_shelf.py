@@ -77,7 +77,7 @@ def test_old_reports_are_listed_and_damaged_ones_named(tmp_path):
         (shelf.folder / file).write_text("[")
     shelf.refresh()
     page = (shelf.folder / "index.html").read_text()
-    assert f'<a href="{old.name}/index.html">2024-01-03 to 2024-01-05' in page
+    assert f'<a href="{old.name}/index.html"><span class="dates">2024-01-03 to 2024-01-05' in page
     assert f"Damaged, and left out: {', '.join(damage)}." in page
     assert (shelf.folder / "latest/index.html").read_text() == old.name
 
@@ -97,7 +97,7 @@ def test_the_trend_has_a_point_for_each_week_whatever_reports_exist(tmp_path):
 
     page = (shelf_of(config).folder / "index.html").read_text()
     assert "bold came first in 2 of 3 weeks, steady in 1." in page
-    ends = re.findall(r'<div><a href="2[^>]*>\S+ to ([\d-]+)', page)
+    ends = re.findall(r'<div><a href="2.* to ([\d-]+)', page)
     assert ends == sorted(ends, reverse=True) and ends[0] == str(day(20)) and len(ends) > 2
 
 

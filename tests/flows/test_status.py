@@ -17,7 +17,6 @@ from scorecast.flows.stored_reports import Window
 from scorecast.flows.watch import Watch
 from scorecast.reports.summary.data import DateRange
 from support import eventually, frame, write_warehouse
-from webhook import webhook
 
 TODAY = datetime.datetime.now(datetime.UTC).date()
 GATE = '[[gates]]\nmodel = "m"\nmetric = "bias"\nmax = 0.1\n'
@@ -45,15 +44,6 @@ def status(folder):
 
 def index(folder):
     return (folder / "evaluations/reports/index.html").read_text()
-
-
-@pytest.fixture
-def hook(monkeypatch):
-    with webhook() as server:
-        monkeypatch.setenv("HOOK", server.url)
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        server.settings = '[notify]\nurls = ["${HOOK}"]\n'
-        yield server
 
 
 @pytest.mark.parametrize(

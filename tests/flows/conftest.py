@@ -2,8 +2,9 @@
 
 import json
 import threading
-from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -16,14 +17,15 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-@contextmanager
-def webhook():
+@pytest.fixture
+def hook(monkeypatch):
     """Gives the server, with its Apprise `url`, the messages `received`, and the HTTP status of its `answer`."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.received, server.answer = [], 200
         server.url = f"json://127.0.0.1:{server.server_port}/hunter2"
+        server.settings = '[notify]\nurls = ["${HOOK}"]\n'
+        monkeypatch.setenv("HOOK", server.url)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+        yield server
+        server.shutdown()
