@@ -67,7 +67,7 @@ def prepare_for_prefect(workspace: Path) -> None:
         home = Path.home()
     except RuntimeError:
         home = Path(os.environ.setdefault("HOME", str(_home(workspace))))
-    if not (home / ".prefect").exists() and not os.access(home, os.W_OK):
+    if not (home / ".prefect").exists() and not (home.is_dir() and os.access(home, os.W_OK)):
         _home(workspace).mkdir(parents=True, exist_ok=True, mode=0o700)
         os.environ.setdefault("PREFECT_HOME", str(_home(workspace) / "client"))
 
