@@ -52,7 +52,8 @@ class Watch:
             killed = audience.shelf.status().flow_run
             try:
                 _update(audience, running_since=_now(), flow_run=flow_run)
-                yield killed
+                # A run that is retried from Prefect's UI keeps its id.
+                yield None if killed == flow_run else killed
             finally:
                 with self._unrecorded():
                     _update(audience, running_since=None, flow_run=None)
