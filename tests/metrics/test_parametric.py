@@ -1,5 +1,6 @@
 import csv
 import math
+import runpy
 from pathlib import Path
 
 import mpmath
@@ -23,6 +24,13 @@ def test_scores_summed_at_fifty_digits():
     np.testing.assert_array_equal(scores.median, given["median"])
     np.testing.assert_allclose(scores.rps, given["rps"], rtol=1e-9)
     np.testing.assert_allclose(scores.cross_entropy, given["cross_entropy"], rtol=1e-9)
+
+
+def test_the_reference_scores_come_from_their_generator():
+    generator = runpy.run_path(str(Path(__file__).parents[1] / "data/make_count_scores.py"))
+    for row in generator["read"]()[:60:3]:
+        made = generator["scores"](*(row[name] for name in generator["GIVEN"]))
+        assert {name: float(value) for name, value in made.items()} == {name: close(float(row[name])) for name in made}
 
 
 @pytest.mark.parametrize(
