@@ -1,13 +1,16 @@
 """One comparison now: no Prefect and no store."""
 
 import os
+import shutil
 import tempfile
-from collections.abc import Callable
-from contextlib import closing
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from ..sql.errors import NothingToScore
+from ..sql.scores.reader import ScoreReader
 from ..sql.session import Session
 from ..sql.snapshot.staging import take_snapshot
 from ..sql.survey.survey import Survey
@@ -19,7 +22,7 @@ from .settings import Settings, home_of, read_values, settings_from
 from .steps.read import survey_sources
 from .steps.summarise import Scope, summarise
 
-_SHARED_BY_SOURCES = ("date_order", "decimal", "encoding")
+_SHARED_BY_SOURCES = ("date_order", "decimal", "encoding", "endpoint", "timeout")
 
 
 def compare(
@@ -55,10 +58,14 @@ def compare(
     return compare_with(settings_from(values, str(config or "The options")))
 
 
-def compare_with(settings: Settings, on_survey: Callable[[Survey], None] = lambda survey: None) -> Result:
+@contextmanager
+def scored(
+    settings: Settings, on_survey: Callable[[Survey], None] = lambda survey: None
+) -> Iterator[tuple[ScoreReader, Scope]]:
+    """The sources, scored. Their private copy lasts for as long as anything can ask for its rows."""
     start_kernels()
-    with tempfile.TemporaryDirectory(prefix="scorecast-", ignore_cleanup_errors=True) as folder:
-        scratch = Path(folder)
+    scratch = Path(tempfile.mkdtemp(prefix="scorecast-"))
+    try:
         announce("Reading")
         with closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session:
             survey = survey_sources(session, settings)
@@ -66,15 +73,23 @@ def compare_with(settings: Settings, on_survey: Callable[[Survey], None] = lambd
             if survey.slots.reason.all():
                 raise NothingToScore(survey.why_nothing_is_due())
             snapshot = take_snapshot(session, survey, survey.parts, scratch, together=len(survey.parts))
+        weakref.finalize(snapshot, shutil.rmtree, scratch, ignore_errors=True)
 
+        window = settings.report.window
+        scope = Scope(
+            rules=survey.rules,
+            notes=survey.notes,
+            fingerprints=[part.fingerprint for part in survey.parts],
+            window=window if isinstance(window, int) else survey.rules.calendar.window,
+        )
         with closing(Session(scratch, settings.memory_limit)) as session:
-            reader = score_snapshot(session, snapshot)
-            announce("Summarising")
-            window = settings.report.window
-            scope = Scope(
-                rules=survey.rules,
-                notes=survey.notes,
-                fingerprints=[part.fingerprint for part in survey.parts],
-                window=window if isinstance(window, int) else survey.rules.calendar.window,
-            )
-            return summarise(reader, scope, settings)
+            yield score_snapshot(session, snapshot), scope
+    except BaseException:
+        shutil.rmtree(scratch, ignore_errors=True)
+        raise
+
+
+def compare_with(settings: Settings, on_survey: Callable[[Survey], None] = lambda survey: None) -> Result:
+    with scored(settings, on_survey) as (reader, scope):
+        announce("Summarising")
+        return summarise(reader, scope, settings)

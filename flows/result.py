@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pyarrow as pa
 
@@ -14,6 +14,7 @@ from ..reports import render_report, scores_csv
 from ..reports.summary import Summary
 from ..sql.durable import replace_text
 from ..sql.errors import InputError
+from ..sql.scores.frames import ScoreFrames
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,6 +23,7 @@ class Result:
     traces: dict[str, Any]
     """The points of the page's small charts."""
     title: str
+    frames: ScoreFrames | None = None
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -37,7 +39,7 @@ class Result:
         return json.dumps(self.summary, ensure_ascii=False, allow_nan=False)
 
     def to_html(self, published: str | None = None) -> str:
-        return render_report(self.summary, self.traces, self.title, published)
+        return render_report(self.record, self.traces, self.title, published)
 
     def files(self, published: str | None = None) -> dict[str, str]:
         return {
@@ -46,8 +48,11 @@ class Result:
             "index.html": self.to_html(published),
         }
 
-    def save(self, folder: str | os.PathLike[str]) -> Path:
-        """Write index.html, summary.json and scores.csv, and return the page's path."""
+    def save(self, folder: str | os.PathLike[str], *, export: Literal["parquet", "csv"] | None = None) -> Path:
+        """Write index.html, summary.json and scores.csv, and return the page's path.
+
+        `export` adds the scores by series and by forecast, as files of that kind.
+        """
         target, files = Path(folder), self.files()
         try:
             target.mkdir(parents=True, exist_ok=True)
@@ -55,13 +60,27 @@ class Result:
             raise InputError(f"{target} cannot be the report's folder: {error.strerror}.") from None
         for name, text in files.items():
             replace_text(target / name, text)
+        if export:
+            from .exporting import export_scores
+
+            export_scores(self._frames(), target, export)
         return target / "index.html"
 
+    def _frames(self) -> ScoreFrames:
+        if self.frames is None:
+            raise InputError("This result holds only its summary. Make the report again to get single scores.")
+        return self.frames
+
     def to_arrow(self, table: str = "scores") -> pa.Table:
-        """One of the summary's lists, with infinite scores as numbers."""
+        """The scores by "series" or of all "forecasts", or one of the summary's lists. Infinity is a number."""
+        if table == "series":
+            return self._frames().series()
+        if table == "forecasts":
+            keys = [(name, "ascending") for name in ("model", "series_id", "date", "origin")]
+            return pa.concat_tables(self._frames().forecasts()).sort_by(keys)
         tables = [name for name, value in self.record if isinstance(value, list)]
         if table not in tables:
-            raise KeyError(f"There is no table {table!r}. There are: {', '.join(tables)}.")
+            raise KeyError(f"There is no table {table!r}. There are: series, forecasts, {', '.join(tables)}.")
         rows = [_flat(row) for row in self.record.model_dump(include={table})[table]]
         names = dict.fromkeys(name for row in rows for name in row)
         return pa.table({name: pa.array([row.get(name) for row in rows], from_pandas=True) for name in names})

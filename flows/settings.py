@@ -10,10 +10,14 @@ from pydantic import Field, PositiveInt, ValidationError, field_validator, model
 
 from ..metrics.findings import ALL
 from ..sql.calendar.spec import check_zone
+from ..sql.derive.spec import Total
 from ..sql.errors import InputError
 from ..sql.layouts.spec import ActualsSource, ForecastSource, SeriesSource, TableSpec
 from ..sql.section import Section
+from ..sql.sources.addresses import located
 from ..sql.specs import Evaluation, Inputs
+from ..sql.store.retention import Keep
+from ..sql.user_metrics import MetricReference
 from .gate_settings import Gate
 from .serving.notifications import Notify
 
@@ -24,6 +28,8 @@ class Report(Section):
     title: str = "Forecast comparison"
     window: PositiveInt | Literal["all"] | None = None
     """In periods."""
+    lags: list[int] = []
+    """The horizons in the table of models by lag. By default, a few that span them all."""
     url: str | None = Field(default=None, pattern=r"^https?://\S+$")
     """Where the folder of reports is hosted, for the links in messages and in Prefect."""
 
@@ -41,6 +47,7 @@ class Schedule(Section):
 
 class Settings(Inputs):
     workspace: Path = Path("evaluations")
+    keep: Keep = None
     keep_superseded_minutes: float = Field(default=60, ge=0)
     report: Report = Report()
     schedule: Schedule = Schedule()
@@ -75,6 +82,7 @@ SECTIONS: dict[str, type[Section]] = {
     "schedule": Schedule,
     "notify": Notify,
     "gates": Gate,
+    "totals": Total,
 }
 
 
@@ -117,14 +125,16 @@ def read_values(path: Path) -> dict[str, Any]:
     except ValueError as error:
         raise InputError(f"{path} is not valid TOML in UTF-8: {error}") from None
 
-    def located(name: object) -> object:
-        return str(path.absolute().parent / os.path.expanduser(name)) if isinstance(name, str) else name  # noqa: PTH111
-
-    values["workspace"] = located(values.get("workspace", "evaluations"))
+    folder, workspace = path.absolute().parent, values.get("workspace", "evaluations")
+    values["workspace"] = folder / Path(workspace).expanduser() if isinstance(workspace, str) else workspace
     for name in _SOURCES:
-        if isinstance(section := values.get(name), dict) and "source" in section:
+        if isinstance(section := values.get(name), dict) and "source" in section and "driver" not in section:
             source = section["source"]
-            section["source"] = list(map(located, source)) if isinstance(source, list) else located(source)
+            section["source"] = (
+                [located(each, folder) for each in source] if isinstance(source, list) else located(source, folder)
+            )
+    if isinstance(section := values.get("evaluation"), dict) and isinstance(metrics := section.get("metrics"), dict):
+        section["metrics"] = {name: MetricReference(str(given), folder) for name, given in metrics.items()}
     return values
 
 

@@ -8,6 +8,7 @@ from .forms.point import Point
 from .forms.quantiles import Quantiles
 from .forms.samples import Samples
 from .history.attainable import Attainable, best_attainable
+from .kpis import mase, rmse, rmsse, scaled_wis, wape
 
 __all__ = [
     "Attainable",
@@ -20,5 +21,10 @@ __all__ = [
     "Samples",
     "Scores",
     "best_attainable",
+    "mase",
     "pinball_loss",
+    "rmse",
+    "rmsse",
+    "scaled_wis",
+    "wape",
 ]

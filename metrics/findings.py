@@ -25,6 +25,7 @@ class Exclusion(StrEnum):
     NOTHING_TO_SELL = auto()
     INVALID = auto()
     DUPLICATE = auto()
+    INCOMPLETE = auto()
     NOT_SHARED = auto()
 
 
@@ -36,6 +37,7 @@ class Count(StrEnum):
     NEGATIVE_MEAN = auto()
     CROSSED = auto()
     NO_MEDIAN = auto()
+    NO_SCALE = auto()
     NO_STOCK = auto()
     NO_WEIGHT = auto()
     ABSENT_ROW = auto()
@@ -83,6 +85,7 @@ class NoteKind(StrEnum):
     OVERSOLD = auto()
     NO_STOCK = auto()
     NO_WEIGHT = auto()
+    NO_SCALE = auto()
     THIN_SALES = auto()
     DATES_WITHOUT_FORECASTS = auto()
     DATES_NOT_SHARED = auto()

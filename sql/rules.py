@@ -32,6 +32,12 @@ class Rules(BaseModel):
     slices: list[str]
     weight: str | None
     timezone: str
+    points_as_means: bool = False
+    """Whether certain forecasts stand beside other forms, and so are read as bare means."""
+    season: int = 1
+    value_added: list[str] = []
+    horizons: list[tuple[int, int]] = []
+    only: dict[str, list[str]] = {}
 
     @property
     def digest(self) -> str:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from ..options import SETTINGS, Json
+from ..options import SETTINGS, Champion, Export, Horizons, Json, Models, Only
 
 
 def compare(
@@ -13,7 +13,14 @@ def compare(
     config: Path | None = None,
     missing: Literal["zero", "skip"] | None = None,
     transactions: bool = False,
-    rank_by: Literal["mrps", "cross_entropy"] | None = None,
+    rank_by: str | None = None,
+    champion: Champion = None,
+    models: Models = None,
+    horizons: Horizons = None,
+    only: Only = None,
+    season: int | None = None,
+    total_over: str | None = None,
+    total_by: list[str] | None = None,
     samples: Literal["draws", "exact"] | None = None,
     where: str | None = None,
     origin: str | None = None,
@@ -23,6 +30,7 @@ def compare(
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     decimal: Literal[".", ","] | None = None,
     encoding: str | None = None,
+    export: Export = None,
     as_json: Json = False,
 ) -> int:
     """Make one report now, with no Prefect and no store.
@@ -34,7 +42,10 @@ def compare(
         config: A settings file. Flags take precedence over it.
         missing: What an absent row of actuals means.
         transactions: The actuals are sales lines, to be added up.
-        rank_by: The score that ranks the models. The default is mrps.
+        rank_by: The loss that ranks the models, such as wape or cross_entropy. The default is mrps.
+        season: How many periods back the naive forecast looks that scales MASE. The default is 1.
+        total_over: Also score each origin's total over these horizons, such as 1-4.
+        total_by: Also score the totals by these columns of the series, with commas between them.
         samples: Whether samples are draws from a distribution (the default), or all of it.
         where: An SQL filter on the forecasts' own columns.
         origin: The last period that the models could see, if no column gives it.
@@ -46,6 +57,8 @@ def compare(
         encoding: Of CSV files that are not UTF-8.
     """
     from ... import flows
+    from ...sql.derive.spec import totals_from_flags
+    from ...sql.selection import parse_only
     from .. import terminal
     from ..finish import finish
 
@@ -59,6 +72,12 @@ def compare(
             transactions=transactions or None,
             missing=missing,
             rank_by=rank_by,
+            champion=champion,
+            models=models,
+            horizons=horizons,
+            only=parse_only(only) if only else None,
+            season=season,
+            totals=totals_from_flags(total_over, total_by or []) or None,
             samples=samples,
             where=where or None,
             origin=origin or None,
@@ -69,4 +88,4 @@ def compare(
             decimal=decimal,
             encoding=encoding or None,
         )
-    return finish(result, out, out=out, as_json=as_json)
+    return finish(result, out, out=out, as_json=as_json, export=export)

@@ -18,10 +18,24 @@ _SHAPES_OF_ROWS = max(RowShape) - RowShape.TABLE_LIST + 1
 _KEYS_SHOWN = 3
 
 
+def _points_as_means(rows: pa.Table) -> pa.Table:
+    """Beside other forms, the same numbers must score the same, whatever their column is called."""
+    if "point" not in rows.column_names:
+        return rows
+    is_point = pc.equal(rows["shape"], RowShape.POINT.value)
+    columns = dict(zip(rows.column_names, rows.columns, strict=True))
+    columns["shape"] = pc.if_else(is_point, pa.scalar(RowShape.POISSON.value, pa.int8()), rows["shape"])
+    columns["mean"] = pc.if_else(is_point, rows["point"], columns.get("mean"))
+    for name in {"size", "variance", "zero_prob"}.intersection(columns):
+        columns[name] = pc.if_else(is_point, None, rows[name])
+    return pa.table(columns)
+
+
 class Assembly:
     """The forecasts of some snapshot rows, in order of their keys."""
 
     def __init__(self, rows: pa.Table, snapshot: Snapshot) -> None:
+        rows = _points_as_means(rows) if snapshot.rules.points_as_means else rows
         self._rows, self._snapshot = rows, snapshot
         key, shape = rows["key"].to_numpy(), rows["shape"].to_numpy()
         order = np.argsort(key)

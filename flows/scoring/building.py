@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ...metrics import Forecast, NegativeBinomial, Pmf, Point, Quantiles, Samples
 from ...metrics.arguments import MAX_VALUE
+from ...metrics.forms.underdispersed import Underdispersed
 from ...metrics.kernels.compiled import Flags, Floats, Ints
 from ...sql.shapes import RowShape
 from ...sql.snapshot.snapshot import Snapshot
@@ -19,28 +20,29 @@ Built = Iterator[tuple[Ints, Forecast]]
 """Distributions, each with the forecasts that it stands for. Forecasts in none of them are invalid."""
 
 
+def _usable(values: Floats) -> Flags:
+    """Which forecasts hold only values within the limit. Any other is invalid, and does not stop the rest."""
+    if not values.size or -MAX_VALUE <= values.min() <= values.max() <= MAX_VALUE:
+        return np.ones(len(values), np.bool_)
+    size = np.abs(values) if values.ndim == 1 else np.maximum(values.max(axis=1), -values.min(axis=1))
+    usable: Flags = size <= MAX_VALUE
+    return usable
+
+
 class Builder:
     def __init__(self, assembly: Assembly, snapshot: Snapshot) -> None:
         self._assembly, self._snapshot = assembly, snapshot
-        self.negative_means: list[Ints] = []
-        """The forecasts whose mean or point was read as 0."""
+        self.negative_means: list[tuple[Ints, Floats]] = []
+        """The forecasts whose mean or point was read as 0, and what was sent."""
 
-    def _within_limit(self, column: str, values: Floats, forecasts: Ints) -> Flags:
-        """Which forecasts hold only finite values. A finite one past the limit stops the run."""
-        if not values.size or -MAX_VALUE <= values.min() <= values.max() <= MAX_VALUE:
-            return np.ones(len(values), np.bool_)
-        size = np.abs(values) if values.ndim == 1 else np.maximum(values.max(axis=1), -values.min(axis=1))
-        usable: Flags = size <= MAX_VALUE
-        if (large := np.isfinite(size) & ~usable).any():
-            fault = f"has a `{column}` above the limit of {MAX_VALUE:g}"
-            raise self._assembly.error(fault, self._assembly.key[forecasts[large]], "Correct those forecasts.")
-        return usable
+    def has_extra_zeros(self, forecasts: Ints) -> Flags:
+        return self._assembly.numbers("zero_prob", 0, self._assembly.head[forecasts]) > 0
 
     def _at_least_zero(self, column: str, forecasts: Ints) -> Floats:
         values = self._assembly.numbers(column, np.nan, self._assembly.head[forecasts])
-        values[~self._within_limit(column, values, forecasts)] = np.nan
+        values[~_usable(values)] = np.nan
         negative = values < 0
-        self.negative_means.append(forecasts[negative])
+        self.negative_means.append((forecasts[negative], values[negative]))
         values[negative] = 0
         return values
 
@@ -70,6 +72,8 @@ class Builder:
             variance = self._assembly.numbers("variance", np.nan, head)
             size[given] = NegativeBinomial.size_from_variance(mean, variance)[given]
             size[given & (mean == 0) & (variance >= 0)] = np.inf
+            narrow = given & (size < 0) & (zero_prob == 0) & Underdispersed.valid(mean, variance)
+            yield forecasts[narrow], Underdispersed(mean[narrow], variance[narrow])
         valid = NegativeBinomial.valid(mean, size, zero_prob)
         keep = slice(None) if valid.all() else valid
         yield forecasts[keep], NegativeBinomial(mean[keep], size[keep], zero_prob[keep])
@@ -84,7 +88,7 @@ class Builder:
             yield alike, rows[starts[alike, None] + np.arange(lengths[alike[0]])]
 
     def _quantiles(self, forecasts: Ints, levels: Floats, values: Floats) -> Built:
-        valid = self._within_limit("value", values, forecasts) & np.isin(self._snapshot.rules.levels, levels).all()
+        valid = _usable(values) & np.isin(self._snapshot.rules.levels, levels).all()
         forecasts = forecasts[valid]
         yield (
             forecasts,
@@ -108,7 +112,7 @@ class Builder:
 
     def _samples(self, forecasts: Ints, draws: Floats) -> Built:
         if draws.size:
-            valid = self._within_limit("value", draws, forecasts)
+            valid = _usable(draws)
             exact = self._snapshot.rules.samples == "exact"
             yield forecasts[valid], Samples(draws if valid.all() else draws[valid], exact)
 
@@ -144,7 +148,7 @@ class Builder:
         starts = np.cumsum(lengths) - lengths
         follows = np.append(True, low[1:] > high[:-1])
         follows[starts] = True
-        sound = self._within_limit("value", high, np.repeat(forecasts, lengths)) & (low >= 0) & (high >= low) & follows
+        sound = _usable(high) & (low >= 0) & (high >= low) & follows
         widths = np.where(sound, high - low + 1, 1).astype(np.int64)
         chances[~sound] = np.nan
         lengths = np.add.reduceat(widths, starts)

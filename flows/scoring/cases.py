@@ -1,6 +1,6 @@
 """What happened in each case: one series, origin and target date, which several models may forecast."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -63,6 +63,16 @@ def find_cases(snapshot: Snapshot, keys: Ints) -> Cases:
     reason[open_period & np.isnan(actual)] = Reason.NO_ACTUAL
     reason[state & State.NOTHING_TO_SELL > 0] = Reason.NOTHING_TO_SELL
     return Cases(slot=slot, series=series, entry=entry, state=state, reason=reason, actual=actual, stock=stock)
+
+
+def with_own_actuals(cases: Cases, assembly: Assembly, firsts: Ints) -> Cases:
+    """Derived rows bring their actual, which covers the same rows as their forecast."""
+    return replace(
+        cases,
+        actual=assembly.numbers("actual", np.nan, assembly.head[firsts]),
+        state=assembly.column("state", firsts).to_numpy(),
+        reason=np.full_like(cases.reason, Reason.SCORED),
+    )
 
 
 def look_back(snapshot: Snapshot, cases: Cases) -> LookBack:

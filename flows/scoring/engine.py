@@ -1,41 +1,29 @@
 """Scores some rows of a snapshot: finds each actual and segment, and runs each form's kernel."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
-from ...metrics import Forecast, NegativeBinomial
-from ...metrics.catalog import Measure, Trial
+from ...metrics import Forecast, NegativeBinomial, Point, Poisson
+from ...metrics.arguments import MAX_VALUE
 from ...metrics.catalog.metric import measures_of
-from ...metrics.catalog.wis import WIS
 from ...metrics.findings import Count, CountKind
 from ...metrics.history.look_back import LookBack
-from ...metrics.kernels.compiled import Floats, Ints
+from ...metrics.history.rate_bins import rate_bin
+from ...metrics.kernels.compiled import Flags, Floats, Ints
 from ...sql.calendar.timeline import Reason
-from ...sql.scores.tables import BASELINE, pattern_bits
+from ...sql.scores.tables import BARE_BASELINE, BASELINE, RATE, SOLD_OUT, pattern_bits
+from ...sql.shapes import RowShape
 from ...sql.snapshot.snapshot import Snapshot, State
 from .assembly import Assembly
 from .building import Builder
-from .cases import Cases, Labels, find_cases, label_cases, look_back
+from .cases import Cases, Labels, find_cases, label_cases, look_back, with_own_actuals
 from .counting import count_forecasts, count_outcomes
+from .points import previous_points, rps_of_points, scales_of, step_labels
 from .runs import starts_of_runs
-
-BAND = {"low": 0.1, "high": 0.9}
-"""The quantiles that are kept with each score, for charts."""
-_ALWAYS_GIVEN = ("actual", "mean", "median", "rps", "cross_entropy", "cdf_below", "cdf_at")
-Distributions = Sequence[tuple[Ints, Forecast]]
-
-
-@dataclass(frozen=True)
-class ScoredForecasts:
-    """In order of their cases."""
-
-    case: Ints
-    columns: dict[str, Floats]
-    """What the sums of metrics are made from."""
+from .selecting import chosen_rows
+from .trials import BAND_MEASURES, Distributions, ScoredForecasts, score_distributions, stock_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,25 +34,23 @@ class ScoredChunk:
     pattern: Ints
     """For each case, one number for the set of models that forecast it."""
     slices: dict[str, Labels]
+    """The breakdowns: the user's, and ours."""
+    steps: dict[str, Labels]
     model: Ints
     forecasts: ScoredForecasts
-    baseline: ScoredForecasts
+    baselines: dict[str, ScoredForecasts]
+    """By their `model` in the sums."""
     counted: list[tuple[CountKind, Ints]]
     """Kinds of count, each with the keys of the forecasts that it counts."""
 
 
-def _quantile(level: float, trial: Trial) -> Floats:
-    return trial.quantile(level)[0]
-
-
-_BAND_MEASURES = [Measure(name, partial(_quantile, level)) for name, level in BAND.items()]
-
-
 def score_rows(snapshot: Snapshot, rows: pa.Table, *, with_band: bool) -> ScoredChunk:
-    assembly = Assembly(rows, snapshot)
+    assembly = Assembly(chosen_rows(snapshot, rows), snapshot)
     opens = starts_of_runs(assembly.key >> snapshot.codec.model_bits)
     case = np.cumsum(opens) - 1
     cases = find_cases(snapshot, assembly.key[opens])
+    if assembly.has("actual"):
+        cases = with_own_actuals(cases, assembly, np.flatnonzero(opens))
 
     wanted, builder = (cases.reason == Reason.SCORED)[case], Builder(assembly, snapshot)
     built = list(builder.build(wanted))
@@ -72,7 +58,7 @@ def score_rows(snapshot: Snapshot, rows: pa.Table, *, with_band: bool) -> Scored
     for forecasts, _ in built:
         valid[forecasts] = True
     counted = count_forecasts(assembly, built, wanted, valid) + count_outcomes(snapshot, cases, case, valid)
-    counted += [(Count.NEGATIVE_MEAN, forecasts) for forecasts in builder.negative_means]
+    counted += [(Count.NEGATIVE_MEAN, forecasts) for forecasts, _ in builder.negative_means]
 
     kept = np.flatnonzero(valid)
     if kept.size < valid.size:
@@ -82,22 +68,43 @@ def score_rows(snapshot: Snapshot, rows: pa.Table, *, with_band: bool) -> Scored
         built = [(place[forecasts], forecast) for forecasts, forecast in built]
     firsts, model = np.flatnonzero(opens), snapshot.codec.model(assembly.key[kept])
 
-    seen = look_back(snapshot, cases)
-    rate, baseline = _rates(seen, built, case), _score_baseline(snapshot, cases, seen)
+    seen, scales = look_back(snapshot, cases), scales_of(snapshot, cases)
+    measures = measures_of(snapshot.catalog.values()) + (BAND_MEASURES if with_band else [])
+    of_cases = scales | ({} if snapshot.weights is None else {"weight": snapshot.weights[cases.series]})
+    scored = score_distributions(snapshot, built, cases, case, measures=measures, of_cases=of_cases)
+    columns, shape = scored.columns, assembly.shape[kept]
+    for forecasts, sent in builder.negative_means:
+        columns["point"][np.searchsorted(kept, forecasts[valid[forecasts]])] = sent[valid[forecasts]]
+    is_bare_mean = (shape == RowShape.POISSON.value) & ~builder.has_extra_zeros(kept)
+    columns["point_rps"] = rps_of_points(columns, stock_of(snapshot, cases, case), is_bare_mean)
+    columns |= previous_points(snapshot, cases, case, model, columns["point"])
+    counted.append((Count.NO_SCALE, kept[np.isnan(columns["scale"])] if scales else kept))
+
+    rate, is_certain = _rates(seen, built, case), shape == RowShape.POINT.value
+    bare = np.logical_or.reduceat(is_certain | (shape == RowShape.POISSON.value), firsts)
+    baselines = _score_baselines(snapshot, cases, seen, of_cases, bare=bare, certain=bool(is_certain.any()))
     pattern = np.bitwise_xor.reduceat(pattern_bits(snapshot.models)[model], firsts)
-    pattern[baseline.case] ^= pattern_bits([BASELINE])
-    measures = measures_of(snapshot.catalog.values()) + (_BAND_MEASURES if with_band else [])
+    pattern[baselines[BASELINE].case] ^= pattern_bits([BASELINE])
     return ScoredChunk(
         cases=cases,
         rate=rate,
         segment=np.searchsorted(list(snapshot.rules.segments.values()), rate, side="right") - 1,
         pattern=pattern,
-        slices=label_cases(snapshot, assembly, cases, kept, firsts),
+        slices=_our_labels(snapshot, cases, rate) | label_cases(snapshot, assembly, cases, kept, firsts),
+        steps=step_labels(snapshot, cases, case, model, columns["point"]),
         model=model,
-        forecasts=_score(snapshot, built, cases, case, measures),
-        baseline=baseline,
+        forecasts=scored,
+        baselines=baselines,
         counted=[(kind, assembly.key[which]) for kind, which in counted],
     )
+
+
+def _our_labels(snapshot: Snapshot, cases: Cases, rate: Floats) -> dict[str, Labels]:
+    bins = rate_bin(rate)
+    labels = {RATE: Labels(bins, [str(index) for index in range(bins.max(initial=0) + 1)])}
+    if snapshot.rules.stock == "in_stock":
+        labels[SOLD_OUT] = Labels(cases.are(State.SOLD_OUT).astype(np.int64), ["in stock", "sold out"])
+    return labels
 
 
 def _rates(seen: LookBack, built: Distributions, case: Ints) -> Floats:
@@ -106,47 +113,24 @@ def _rates(seen: LookBack, built: Distributions, case: Ints) -> Floats:
         return seen.rate
     expected = np.empty(case.size)
     for forecasts, forecast in built:
-        expected[forecasts] = np.maximum(forecast.expected_demand(), 0)
-    return np.where(np.isnan(seen.rate), np.bincount(case, expected) / np.bincount(case), seen.rate)
+        expected[forecasts] = np.clip(forecast.expected_demand(), 0, MAX_VALUE)
+    average = np.minimum(np.bincount(case, expected) / np.bincount(case), MAX_VALUE)
+    return np.where(np.isnan(seen.rate), average, seen.rate)
 
 
-def _score_baseline(snapshot: Snapshot, cases: Cases, seen: LookBack) -> ScoredForecasts:
-    case = np.flatnonzero(snapshot.slots.has_origin[cases.slot] & (seen.baseline_size > 0))
-    forecast = NegativeBinomial(seen.baseline_mean[case], seen.baseline_size[case])
-    return _score(snapshot, [(np.arange(case.size), forecast)] if case.size else [], cases, case, [WIS])
+def _score_baselines(
+    snapshot: Snapshot, cases: Cases, seen: LookBack, of_cases: dict[str, Floats], *, bare: Flags, certain: bool
+) -> dict[str, ScoredForecasts]:
+    """In the `bare` cases, some model gave no spread, and the baseline meets it without its own."""
+    fitted = snapshot.slots.has_origin[cases.slot] & (seen.baseline_size > 0)
+    mean, measures = np.minimum(seen.baseline_mean, MAX_VALUE), measures_of(snapshot.catalog.may_rank)
 
+    def scored(case: Ints, forecast: Forecast) -> ScoredForecasts:
+        built = [(np.arange(case.size), forecast)] if case.size else []
+        return score_distributions(snapshot, built, cases, case, measures=measures, of_cases=of_cases)
 
-def _score(
-    snapshot: Snapshot, built: Distributions, cases: Cases, case: Ints, measures: Sequence[Measure]
-) -> ScoredForecasts:
-    rules = snapshot.rules
-    columns = {} if built else {name: np.zeros(0) for name in _ALWAYS_GIVEN}
-    for forecasts, forecast in built:
-        own = case if len(built) == 1 else case[forecasts]
-        trial = Trial(
-            forecast=forecast,
-            actual=cases.actual[own],
-            stock=cases.stock[own] if rules.stock == "stock" else np.array(np.inf),
-            sold_out=cases.are(State.SOLD_OUT)[own] if rules.stock else None,
-            levels=rules.levels,
-            service_level=rules.service_level,
-            band=[BAND[measure.name] for measure in measures if measure in _BAND_MEASURES],
-        )
-        for name, values in _measure(trial, measures).items():
-            if len(built) == 1:
-                columns[name] = values
-            else:
-                if name not in columns:
-                    columns[name] = np.full(case.size, np.nan)
-                columns[name][forecasts] = values
-    if snapshot.weights is not None:
-        columns["weight"] = snapshot.weights[cases.series[case]]
-    return ScoredForecasts(case, columns)
-
-
-def _measure(trial: Trial, measures: Sequence[Measure]) -> dict[str, Floats]:
-    scores = vars(trial.forecast.score(trial.actual, trial.stock)) | {"actual": trial.actual}
-    measured = ((measure.name, measure.of_trial(trial)) for measure in measures)
-    return {name: scores[name] for name in _ALWAYS_GIVEN} | {
-        name: np.asarray(values, np.float64) for name, values in measured if values is not None
+    own, plain = np.flatnonzero(fitted), np.flatnonzero(fitted & bare)
+    return {
+        BASELINE: scored(own, NegativeBinomial(mean[own], seen.baseline_size[own])),
+        BARE_BASELINE: scored(plain, Point(mean[plain]) if certain else Poisson(mean[plain])),
     }

@@ -12,15 +12,14 @@ from ...metrics import best_attainable
 from ...metrics.catalog.metric import sums_of
 from ...metrics.catalog.sums import Adder
 from ...metrics.findings import SalesCount
-from ...metrics.history.rate_bins import rate_bin
 from ...metrics.kernels.compiled import Floats, Ints
 from ...metrics.kernels.grouping import largest_in_cells, number_groups
-from ...sql.scores.tables import BASELINE, RATE, SOLD_OUT, SURPRISES_KEPT, SumTable, schema_of, sums_in
-from ...sql.snapshot.snapshot import Batch, Snapshot, State
-from .cases import Labels
+from ...sql.scores.tables import SURPRISES_KEPT, SumTable, schema_of, sums_in
+from ...sql.snapshot.snapshot import Batch, Snapshot
 from .engine import ScoredChunk
 from .rows import select_rows, texts
 from .runs import ranges
+from .selecting import chosen_sales, chosen_slots
 
 Piece = dict[str, Any]
 """Some rows of a table, by column."""
@@ -101,24 +100,22 @@ class Reduction:
         }
 
     def _totals(self) -> list[Piece]:
-        catalog, baseline = self._snapshot.catalog, self._chunk.baseline
+        catalog = self._snapshot.catalog
         group, firsts = self._groups(self._chunk.cases.slot)
         cells = self._cells(group, firsts)
-        of_models = self._adder.add_up(sums_in(SumTable.TOTALS, catalog), cells.of_forecast, cells.case.size)
-
-        cell, firsts = number_groups(group[baseline.case], self._chunk.pattern[baseline.case])
-        own = _Cells(of_forecast=cell, case=baseline.case[firsts], model=pa.repeat(BASELINE, firsts.size))
-        of_baseline = Adder(baseline.columns).add_up(sums_of(catalog.losses), cell, firsts.size)
-        return [self._keys(cells) | of_models, self._keys(own) | of_baseline]
+        sums = self._adder.add_up(sums_in(SumTable.TOTALS, catalog), cells.of_forecast, cells.case.size)
+        pieces = [self._keys(cells) | sums]
+        for name, baseline in self._chunk.baselines.items():
+            cell, firsts = number_groups(group[baseline.case], self._chunk.pattern[baseline.case])
+            cells = _Cells(of_forecast=cell, case=baseline.case[firsts], model=pa.repeat(name, firsts.size))
+            pieces.append(
+                self._keys(cells) | Adder(baseline.columns).add_up(sums_of(catalog.losses), cell, firsts.size)
+            )
+        return pieces
 
     def _slices(self) -> list[Piece]:
-        chunk, sums = self._chunk, sums_in(SumTable.SLICES, self._snapshot.catalog)
-        bins = rate_bin(chunk.rate)
-        dimensions = {RATE: Labels(bins, [str(index) for index in range(bins.max(initial=0) + 1)]), **chunk.slices}
-        if self._snapshot.rules.stock == "in_stock":
-            dimensions[SOLD_OUT] = Labels(chunk.cases.are(State.SOLD_OUT).astype(np.int64), ["in stock", "sold out"])
-        pieces = []
-        for dimension, labels in dimensions.items():
+        sums, pieces = sums_in(SumTable.SLICES, self._snapshot.catalog), []
+        for dimension, labels in (self._chunk.slices | self._chunk.steps).items():
             cells = self._cells(*self._groups(self._period * len(labels.texts) + labels.codes))
             count = cells.case.size
             names = {"dimension": pa.repeat(dimension, count), "value": texts(labels.codes[cells.case], labels.texts)}
@@ -146,10 +143,12 @@ class Reduction:
 
     def _counts_of_dates(self, batch: Batch) -> list[Piece]:
         snapshot, slots = self._snapshot, self._snapshot.slots
-        periods = np.unique(slots.period[batch.slots[slots.reason[batch.slots] == 0]])
+        scored = (slots.reason == 0) & chosen_slots(snapshot)
+        periods = np.unique(slots.period[batch.slots[scored[batch.slots]]])
         firsts = slots.period[[part.slots.start for part in batch.parts]]
+        sales = chosen_sales(snapshot)
         return [
-            _count(SalesCount.SALES, periods, snapshot.history_files.sales[periods - snapshot.timeline.first]),
+            *([] if sales is None else [_count(SalesCount.SALES, periods, sales[periods - snapshot.timeline.first])]),
             *(
                 _count(kind, firsts, np.array([part.oddities[kind] for part in batch.parts]))
                 for kind in batch.parts[0].oddities

@@ -1,16 +1,18 @@
 """A chunk's scores as a table with a row for each forecast."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ...metrics.kernels.compiled import Ints
-from ...sql.scores.tables import row_columns
+from ...sql.scores.by_series import with_own_ids
+from ...sql.scores.tables import RATE, SLICE, SOLD_OUT, row_columns
 from ...sql.snapshot.snapshot import Snapshot
+from .cases import Labels
 from .engine import ScoredChunk
 
 
@@ -22,6 +24,15 @@ def texts(codes: NDArray[Any], values: Sequence[str] | pa.Array) -> pa.Dictionar
 def _nullable(values: NDArray[Any]) -> pa.Array:
     """NaN becomes null. Most columns have none, and then need no copy."""
     return pa.array(values, from_pandas=bool(np.isnan(values.min(initial=0))))
+
+
+def _labels(labels: Labels, case: Ints) -> pa.DictionaryArray:
+    return texts(labels.codes[case], labels.texts)
+
+
+def slice_columns(snapshot: Snapshot) -> list[str]:
+    ours = [RATE, SOLD_OUT] if snapshot.rules.stock == "in_stock" else [RATE]
+    return [SLICE + name for name in (*ours, *snapshot.rules.slices)]
 
 
 def select_rows(snapshot: Snapshot, chunk: ScoredChunk, rows: Ints | slice, names: Sequence[str]) -> pa.RecordBatch:
@@ -38,6 +49,8 @@ def select_rows(snapshot: Snapshot, chunk: ScoredChunk, rows: Ints | slice, name
         "period": lambda: slots.period[slot],
         "pattern": lambda: chunk.pattern[case],
     }
+    for name, labels in chunk.slices.items():
+        keys[SLICE + name] = partial(_labels, labels, case)
     values = chunk.forecasts.columns
     return pa.record_batch(
         {
@@ -49,14 +62,11 @@ def select_rows(snapshot: Snapshot, chunk: ScoredChunk, rows: Ints | slice, name
 
 
 def scored_rows(snapshot: Snapshot, chunk: ScoredChunk, periods: range | None = None) -> pa.Table:
-    """As the store keeps them."""
+    """With the store's columns."""
     rows = slice(None)
     if periods is not None:
         slots = np.searchsorted(snapshot.slots.period, [periods.start, periods.stop])
         rows = slice(*np.searchsorted(chunk.forecasts.case, np.searchsorted(chunk.cases.slot, slots)))
-    table = pa.table(select_rows(snapshot, chunk, rows, row_columns(snapshot.catalog)))
-    # A file holds only the ids that it uses.
-    ids = table["series_id"].combine_chunks()
-    used = pc.dictionary_encode(ids.indices)
-    own = pa.DictionaryArray.from_arrays(used.indices, ids.dictionary.take(used.dictionary), safe=False)
-    return table.set_column(table.column_names.index("series_id"), "series_id", own)
+    table = pa.table(select_rows(snapshot, chunk, rows, row_columns(snapshot.catalog) + slice_columns(snapshot)))
+    ids = with_own_ids(table["series_id"].combine_chunks())
+    return table.set_column(table.column_names.index("series_id"), "series_id", ids)

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from ...sql.scores.by_series import columns_needed, schema_by_series, series_sums, sum_by_series
+from ...sql.scores.by_series import SeriesSums, dimensions_of
 from ...sql.scores.reader import ScoreReader
 from ...sql.scores.rows import Span, SpanFilter
 from ...sql.scores.spool import Spool
 from ...sql.scores.tables import SumTable, schema_of
 from ...sql.session import Session
+from ...sql.snapshot.sales import sales_within
 from ...sql.snapshot.snapshot import Batch, Snapshot
 from ..progress import announce
 from .engine import score_rows
 from .reduction import Reduction
-from .rows import scored_rows, select_rows
+from .rows import scored_rows, select_rows, slice_columns
 from .workers import scoring_pool
 
 
@@ -41,36 +42,41 @@ class SnapshotRows:
             picked = pa.concat_tables(pool.map(pick, chunks))
         yield self._scored(picked)
 
+    def sales(self, spans: Sequence[Span]) -> pa.Table:
+        snapshot = self.snapshot
+        return sales_within(spans, snapshot.series["series_id"], snapshot.history, snapshot.outcome("state"))
+
     def _scored(self, rows: pa.Table) -> pa.Table:
         return scored_rows(self.snapshot, score_rows(self.snapshot, rows, with_band=True))
 
 
 def score_snapshot(session: Session, snapshot: Snapshot) -> ScoreReader:
     catalog = snapshot.catalog
-    sums = series_sums(catalog, snapshot.evaluation.rank_by)
     spools = {table: Spool(snapshot.folder, schema_of(table, catalog)) for table in SumTable}
-    by_series = Spool(snapshot.folder, schema_by_series(sums))
+    of_series = SeriesSums(
+        snapshot.folder, catalog, dimensions_of(slice_columns(snapshot), snapshot.evaluation.varying_slices)
+    )
 
-    def add_up(work: tuple[Batch, int]) -> tuple[dict[SumTable, pa.Table], pa.Table]:
+    def add_up(work: tuple[Batch, int]) -> None:
         batch, number = work
         chunk = score_rows(snapshot, snapshot.rows(number), with_band=False)
-        tables = Reduction(snapshot, chunk).sums(batch, opens_batch=number == batch.chunks.start)
-        return tables, sum_by_series(select_rows(snapshot, chunk, slice(None), columns_needed(sums)), sums)
+        for name, table in Reduction(snapshot, chunk).sums(batch, opens_batch=number == batch.chunks.start).items():
+            spools[name].append(table)
+        of_series.add(select_rows(snapshot, chunk, slice(None), of_series.columns))
 
     chunks = [(batch, number) for batch in snapshot.batches for number in batch.chunks]
     announce("Scoring", 0, len(chunks))
     with scoring_pool() as pool:
-        for done, (tables, of_series) in enumerate(pool.map(add_up, chunks), 1):
-            for name, table in tables.items():
-                spools[name].append(table)
-            by_series.append(of_series)
+        for done, _ in enumerate(pool.map(add_up, chunks), 1):
             announce("Scoring", done, len(chunks))
     session.run("keep_join_order")
     return ScoreReader(
         session=session,
         catalog=catalog,
         tables={name: session.register(spool) for name, spool in spools.items()},
-        by_series=session.register(by_series),
+        by_series=session.register(of_series.by_series),
+        by_origin=session.register(of_series.by_origin),
+        dimensions=of_series.dimensions,
         source=SnapshotRows(snapshot),
         first=int(snapshot.slots.period[0]),
         last=int(snapshot.slots.period[-1]),

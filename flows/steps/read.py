@@ -1,5 +1,6 @@
 """The read step: from the sources that the settings name to a survey of what they hold."""
 
+from ...sql.reading.chosen_models import with_chosen_models
 from ...sql.reading.inputs import read
 from ...sql.session import Session
 from ...sql.specs import Inputs
@@ -7,4 +8,5 @@ from ...sql.survey.survey import Survey, take_survey
 
 
 def survey_sources(session: Session, inputs: Inputs) -> Survey:
-    return take_survey(session, read(session, inputs), inputs)
+    reading = with_chosen_models(session, read(session, inputs), inputs.evaluation.models)
+    return take_survey(session, reading, inputs)

@@ -1,23 +1,41 @@
-"""What each model gains on the built-in baseline."""
+"""What each model gains on the built-in baseline, which meets it in its own form."""
 
+from ...metrics.catalog.metric import sums_of
+from ...metrics.catalog.sums import N
+from ...metrics.findings import Form
 from ...metrics.ranking.contest import skill
-from ...reports.summary.scores import BaselineGain
-from ...sql.scores.tables import BASELINE
+from ...reports.summary.scores import BaselineGain, ModelScores
+from ...sql.scores.tables import BARE_BASELINE, BASELINE
 from .comparison import Comparison
-from .standings import against
+from .measuring import measured
+from .standings import in_rank_order
+
+_WITHOUT_SPREAD = {Form.POISSON, Form.POINT}
 
 
 def over_baseline(comparison: Comparison) -> list[BaselineGain]:
     """On the common rows for which there is history."""
-    patterns, metric = [pattern for pattern in comparison.common if pattern.has_baseline], comparison.metric.name
-    return [
-        BaselineGain(
-            model=row.model,
-            segment=row.segment,
-            n=row.n,
-            score=row[metric],
-            baseline_score=theirs,
-            skill=skill(row[metric], theirs),
+    patterns, metric = [pattern for pattern in comparison.common if pattern.has_baseline], comparison.metric
+    metrics = [metric, comparison.catalog["impossible"]]
+    table = comparison.reader.sums(sums_of(metrics, N), patterns, [*comparison.ranked, BASELINE, BARE_BASELINE])
+    rows = {
+        (row["model"], row["segment"]): ModelScores(**row) for row in measured(table, ("model", "segment"), metrics)
+    }
+    gains = []
+    for row in in_rank_order(comparison, [row for row in rows.values() if row.model in comparison.ranked]):
+        plain = rows.get((BARE_BASELINE, row.segment))
+        # Dates that an older release scored have no bare baseline.
+        is_bare = comparison.forms(row.model).keys() <= _WITHOUT_SPREAD and plain is not None and plain.n == row.n
+        theirs = rows[BARE_BASELINE if is_bare else BASELINE, row.segment][metric.name]
+        gains.append(
+            BaselineGain(
+                model=row.model,
+                segment=row.segment,
+                n=row.n,
+                score=row[metric.name],
+                baseline_score=theirs,
+                skill=skill(row[metric.name], theirs),
+                bare=is_bare,
+            )
         )
-        for row, theirs in against(comparison, patterns, comparison.ranked, BASELINE)
-    ]
+    return gains

@@ -2,9 +2,11 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -19,6 +21,8 @@ from .measuring import measured
 
 MAX_POINTS = 60
 """A chart with more is a blur, and a page too large to mail."""
+USUAL_LAGS = 6
+"""As many columns as a table shows without scrolling."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +30,8 @@ class Slices:
     by_rate: list[ByRate]
     by_stock: list[ByStock]
     users: list[BySlice]
+    values: dict[str, int]
+    """How many each of the user's slices has."""
 
 
 def _along(comparison: Comparison, axis: str, multiple: int) -> tuple[list[dict[str, Any]], int]:
@@ -50,6 +56,17 @@ def by_horizon(comparison: Comparison) -> list[ByHorizon]:
     return [ByHorizon(**row, horizons=width) for row in rows]
 
 
+def by_lag(comparison: Comparison, lags: Sequence[int]) -> list[ByHorizon]:
+    """Single horizons: those asked for, or else a few from the shortest to the longest."""
+    metrics = comparison.catalog.in_breakdowns
+    table = comparison.reader.sums(sums_of(metrics), comparison.common, comparison.ranked, by=["horizon"])
+    present = pc.unique(table["horizon"].drop_null()).sort().to_numpy()
+    if not lags and present.size:
+        lags = present[np.linspace(0, present.size - 1, min(USUAL_LAGS, present.size)).round().astype(int)].tolist()
+    table = table.filter(pc.is_in(table["horizon"], pa.array(lags, pa.int64())))
+    return [ByHorizon(**row, horizons=1) for row in measured(table, ("model", "segment", "horizon"), metrics)]
+
+
 def by_date(comparison: Comparison) -> list[ByDate]:
     calendar = comparison.rules.calendar
     rows, width = _along(comparison, "period", calendar.week if calendar.grain == "day" else calendar.part_length)
@@ -63,7 +80,7 @@ def by_slice(comparison: Comparison) -> Slices:
         sums_of(metrics), comparison.common, comparison.ranked, by=keys, table=SumTable.SLICES
     )
     places = _places_by_sales(table, comparison.ranked[0])
-    found = Slices(by_rate=[], by_stock=[], users=[])
+    found = Slices(by_rate=[], by_stock=[], users=[], values={})
     for row in measured(table, (*keys, "model", "segment"), metrics):
         name = row.pop("dimension")
         if name == RATE:
@@ -71,21 +88,20 @@ def by_slice(comparison: Comparison) -> Slices:
                 found.by_rate.append(ByRate(rate=bin_centre(index), **row))
         elif name == SOLD_OUT:
             found.by_stock.append(ByStock(**row))
-        elif (name, row["value"]) in places:
+        elif name in comparison.rules.slices and places[name, row["value"]] < MAX_SLICE_VALUES:
             found.users.append(BySlice(slice=name, **row))
+    found.values.update(Counter(name for name, _ in places if name in comparison.rules.slices))
     found.by_rate.sort(key=lambda row: row.rate)
     found.users.sort(key=lambda row: (comparison.rules.slices.index(row.slice), places[row.slice, row.value]))
     return found
 
 
 def _places_by_sales(table: pa.Table, model: str) -> dict[tuple[str, str], int]:
-    """The place of each dimension's largest values."""
+    """The place of each dimension's values, from most sales to least."""
     sales: dict[str, Counter[str]] = {}
     overall = table.filter(pc.and_(pc.equal(table["segment"], ALL), pc.equal(table["model"], model)))
     for row in overall.select(["dimension", "value", "actual"]).to_pylist():
         sales.setdefault(row["dimension"], Counter())[row["value"]] = round(row["actual"])
     return {
-        (name, value): place
-        for name, values in sales.items()
-        for place, (value, _) in enumerate(values.most_common(MAX_SLICE_VALUES))
+        (name, value): place for name, values in sales.items() for place, (value, _) in enumerate(values.most_common())
     }

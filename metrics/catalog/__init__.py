@@ -5,9 +5,9 @@ import importlib
 import pkgutil
 
 from .metric import Catalog, Metric, ratio
-from .sums import Measure, Sum, Trial
+from .sums import Measure, OriginSum, Sum, Trial
 
-__all__ = ["Catalog", "Measure", "Metric", "Sum", "Trial", "built_in", "ratio"]
+__all__ = ["Catalog", "Measure", "Metric", "OriginSum", "Sum", "Trial", "built_in", "ratio"]
 
 _FIRST = ("mae", "mrps", "cross_entropy", "bias", "wis", "coverage", "service_level", "money", "zero_medians")
 """The order of the columns. Other files follow by name."""

@@ -13,8 +13,8 @@ from .sums import Columns, Measure, Sum
 SCORING_VERSION = 1
 """Raise it when a release changes any stored number, so that the next run scores everything again."""
 Unit = Literal["amount", "share", "signed_share", "frequency", "count"]
-Better = Literal["lower", "zero", "nominal"]
-"""The lowest value, the one nearest to zero, or the one nearest to the level that the metric names."""
+Better = Literal["lower", "higher", "zero", "nominal"]
+"""The lowest value, the highest, the one nearest to zero, or the one nearest to the level that the metric names."""
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
@@ -29,12 +29,18 @@ class Metric:
     sums: tuple[Sum, ...]
     formula: Callable[..., Floats] = ratio
     """From the totals of `sums`, in their order."""
+    power: float = 1
+    """The formula's result is raised to it. A skill s in a ratio is 1 − (1 − s)^power in the metric."""
     unit: Unit = "amount"
     better: Better | None = "lower"
     meaning: str = ""
     """The glossary's words. Variants of another metric have none."""
+    version: str = ""
+    """Change it when its sums change their values, and stored dates are scored again."""
     gist: str = ""
     """One sentence for a reader who meets it as the ranking metric."""
+    ranks: bool = True
+    """False where a model could lower it without forecasting any better."""
     in_leaderboard: bool = True
     in_breakdowns: bool = True
     estimated_from: tuple[CountKind, ...] = ()
@@ -45,10 +51,11 @@ class Metric:
     @property
     def is_loss(self) -> bool:
         """Whether it is a sum of losses over a sum that counts them, which is what can rank models."""
-        return self.better == "lower" and self.formula is ratio
+        return self.ranks and self.better == "lower" and self.formula is ratio
 
     def value(self, totals: Columns) -> Floats:
-        return self.formula(*(each.read(totals) for each in self.sums))
+        value = self.formula(*(each.read(totals) for each in self.sums))
+        return value if self.power == 1 else value**self.power
 
 
 def sums_of(metrics: Iterable[Metric], *others: Sum) -> list[Sum]:
@@ -63,7 +70,8 @@ def measures_of(metrics: Iterable[Metric]) -> list[Measure]:
 class Catalog(Mapping[str, Metric]):
     """Metrics by name, in the order of their columns."""
 
-    def __init__(self, metrics: Iterable[Metric]) -> None:
+    def __init__(self, metrics: Iterable[Metric], rank_by: str = "mrps") -> None:
+        self.rank_by = rank_by
         self._metrics = {metric.name: metric for metric in metrics}
 
     def __getitem__(self, name: str) -> Metric:
@@ -84,8 +92,18 @@ class Catalog(Mapping[str, Metric]):
         return [metric for metric in self.values() if metric.in_breakdowns]
 
     @property
+    def may_rank(self) -> list[Metric]:
+        """The metric that is asked for, and those that stand in where some form lacks it."""
+        return [self[name] for name in dict.fromkeys([self.rank_by, "mrps", "wis"])]
+
+    @property
+    def in_slices(self) -> list[Metric]:
+        return [metric for metric in self.values() if metric.in_breakdowns or metric.name == self.rank_by]
+
+    @property
     def signature(self) -> str:
         """Changes when stored scores would lack something that these metrics need."""
-        versions = [f"{measure.name} {measure.version}" for measure in measures_of(self.values())]
-        sums = [[each.name for each in sums_of(metrics)] for metrics in (self.values(), self.in_breakdowns)]
-        return repr([SCORING_VERSION, versions, sums])
+        versions = [metric.version for metric in self.values() if metric.version]
+        sums = [[each.name for each in sums_of(metrics)] for metrics in (self.values(), self.in_slices)]
+        of_baseline = sorted(measure.name for measure in measures_of(self.may_rank))
+        return repr([SCORING_VERSION, versions, sums, of_baseline])

@@ -1,5 +1,6 @@
 """What a metric is made of: values for each forecast, added up so that batches, dates and machines combine."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -50,8 +51,6 @@ class Measure:
     name: str
     of_trial: Callable[[Trial], ArrayLike | None]
     """One value per forecast, or None where these forecasts cannot give it."""
-    version: str = ""
-    """Change it when the values change, and stored dates are scored again."""
 
 
 def _itself(values: Floats) -> Floats:
@@ -62,13 +61,15 @@ def _itself(values: Floats) -> Floats:
 class Sum:
     """The total of a value that each forecast has.
 
-    `inputs` are measures, or these columns: `actual`, the fields of `Scores`, and `weight` where weights are set.
-    Without one of them the sum is NaN, and so is every metric that is made of it.
+    `inputs` are measures, or these columns: `actual`, `point`, `mean`, `median`, `rps`, `cross_entropy`,
+    `cdf_below` and `cdf_at`; and where they apply, `weight`, `scale`, `squared_scale` and `previous_point`.
     """
 
     name: str
     inputs: tuple[str | Measure, ...]
     of_each: Callable[..., NDArray[Any]] = _itself
+    without_inputs: float = math.nan
+    """The total where an input is absent. NaN leaves every metric that is made of it undefined."""
 
     @classmethod
     def of(cls, column: str | Measure) -> "Sum":
@@ -90,6 +91,25 @@ class Sum:
         return totals[self.name]
 
 
+@dataclass(frozen=True)
+class OriginSum(Sum):
+    """The total, over each series and origin that has a scale, of the mean of its forecasts' values.
+
+    Within one date or one horizon, each series and origin has one forecast, and this adds up like any other sum.
+    Elsewhere the reader of scores first brings each one's forecasts together.
+    """
+
+    power: float = 1
+    """Each mean is raised to it."""
+
+    def add_up(self, values: NDArray[Any], cell: Ints, cells: int) -> dict[str, Floats]:
+        return super().add_up(values if self.power == 1 else values**self.power, cell, cells)
+
+    @property
+    def before_the_mean(self) -> Sum:
+        return Sum(self.name, self.inputs, self.of_each, self.without_inputs)
+
+
 class Adder:
     """Adds up the same forecasts in any number of groupings, and works out each one's values once."""
 
@@ -105,7 +125,7 @@ class Adder:
                     self._values[each.name] = each.of_each(*(self._columns[column] for column in each.columns))
                 totals |= each.add_up(self._values[each.name], cell, cells)
             else:
-                totals |= dict.fromkeys(each.names, np.full(cells, np.nan))
+                totals |= dict.fromkeys(each.names, np.full(cells, each.without_inputs))
         return totals
 
 

@@ -37,6 +37,10 @@ class Forecast(ABC):
     def expected_demand(self) -> Floats:
         """The mean of each forecast, or the best estimate of it that the form allows."""
 
+    def point(self) -> Floats:
+        """The one number that stands for each forecast: its mean, or its median where it has no mean."""
+        return self.expected_demand()
+
     @abstractmethod
     def _score(self, actual: Floats, stock: Floats, out: Floats) -> None:
         """`record` each row's scores. `actual` and `stock` hold one value, or one per row."""

@@ -177,6 +177,14 @@ class Quantiles(RowForecast):
         estimate = np.einsum("ij,j->i", self.values, np.diff(edges)).reshape(self.shape)
         return np.where(np.isnan(self.mean), estimate, self.mean)
 
+    def point(self) -> Floats:
+        lacks_mean = np.isnan(self.mean)
+        return (
+            np.where(lacks_mean, self.score(0).median, self.mean)
+            if lacks_mean.any()
+            else np.broadcast_to(self.mean, self.shape)
+        )
+
     def _at(self, level: float) -> Floats:
         """As sent, interpolated between two sent levels, or NaN outside them."""
         right = int(np.searchsorted(self.levels, level))

@@ -83,3 +83,14 @@ def largest_in_cells(cell: Ints, cells: int, values: Floats, among: Flags, count
             rows[own, place], kept[own, place] = row, values[row]
     found = rows.ravel()
     return found[found >= 0]
+
+
+@kernel
+def previous_in_group(groups: Ints, runs: Ints) -> Ints:
+    """For each row, the last one before it with the same group and run, or −1. Each run's rows lie together."""
+    last, found = np.full(groups.max() + 1, -1, np.int32), np.empty(groups.size, np.int64)
+    for row in range(groups.size):
+        before = last[groups[row]]
+        found[row] = before if before >= 0 and runs[before] == runs[row] else -1
+        last[groups[row]] = row
+    return found

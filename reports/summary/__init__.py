@@ -20,9 +20,11 @@ from .scores import (
     ByStock,
     Calibration,
     Score,
+    ValueAdded,
 )
 from .spotlight import CostlySeries, Surprise
-from .verdicts import GateResult, Pair, Verdict
+from .totals import TotalScores
+from .verdicts import Decision, Doubt, GateResult, Pair, Verdict
 
 FORMAT = 1
 
@@ -37,6 +39,10 @@ class Summary(Record):
     format: int = FORMAT
     scores: list[Score]
     verdicts: list[Verdict]
+    doubts: list[Doubt] = []
+    decisions: list[Decision] = []
+    value_added: list[ValueAdded] = []
+    totals: list[TotalScores] = []
     rows: list[RowCount]
     window: DateRange
     gates: list[GateResult]
@@ -49,12 +55,15 @@ class Summary(Record):
     best_attainable: list[BestAttainable]
     calibration: list[Calibration]
     by_horizon: list[ByHorizon]
+    by_lag: list[ByHorizon] = []
     by_date: list[ByDate]
     by_rate: list[ByRate]
     by_stock: list[ByStock]
     slices: list[BySlice]
     surprises: list[Surprise]
     costliest: list[CostlySeries]
+    slice_values: dict[str, int] = {}
+    """How many values each slice has, of which `slices` may hold only those with most sales."""
     provenance: Provenance
     catalog: Catalog = Field(default_factory=built_in, exclude=True)
     """The metrics that its records name, a user's own included."""

@@ -51,6 +51,13 @@ class ScoringSettings(Record):
     slices: list[str]
     weight: str | None
     timezone: str
+    season: int = 1
+    points_as_means: bool = False
+    value_added: list[str] = []
+    lags: list[int] = []
+    horizons: list[tuple[int, int]] = []
+    models: list[str] = []
+    only: dict[str, list[str]] = {}
 
 
 class Provenance(Record):

@@ -31,6 +31,28 @@ class BaselineGain(Record):
     score: Number
     baseline_score: Number
     skill: Number
+    bare: bool = False
+    """Whether the baseline met it without a spread, as the model has none of its own."""
+
+
+class ValueAdded(Record):
+    """One step against the step before, on the forecasts that both made. Skills are by the ranking metric."""
+
+    segment: str
+    model: str
+    against: str
+    n: int
+    changed: Number
+    """The share of the numbers that it changed."""
+    skill: Number
+    raised_n: int
+    raised: Number
+    raised_skill: Number
+    lowered_n: int
+    lowered: Number
+    lowered_skill: Number
+    score: Number
+    reference_score: Number
 
 
 class BestAttainable(Measured):

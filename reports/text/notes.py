@@ -1,7 +1,6 @@
 """The sentences on the data: what was left out, what is odd, and what should worry a reader."""
 
 from collections import Counter
-from typing import Any
 
 from ...metrics.findings import Exclusion, Note, NoteKind
 from ..summary import Summary
@@ -18,6 +17,7 @@ EXCLUSIONS = {
     Exclusion.NOTHING_TO_SELL: ("Nothing to sell", "there was no stock"),
     Exclusion.INVALID: ("Invalid", "it is not a distribution, or lacks a shared quantile level"),
     Exclusion.DUPLICATE: ("Duplicate", "it repeats another forecast exactly"),
+    Exclusion.INCOMPLETE: ("Incomplete", "a part of the total was not forecast"),
     Exclusion.NOT_SHARED: ("Not shared", "another model did not make that forecast"),
 }
 _NOTES = {
@@ -36,6 +36,7 @@ _NOTES = {
     NoteKind.SOLD_OUT: "forecasts for periods that sold out, which stay in",
     NoteKind.OVERSOLD: "forecasts for periods in which sales exceed the stock",
     NoteKind.NO_STOCK: "forecasts for periods whose stock is not given, scored as if nothing ran out",
+    NoteKind.NO_SCALE: "forecasts without sales that vary up to their origin, left out of MASE and RMSSE",
     NoteKind.NO_WEIGHT: "forecasts of series without a weight, left out of the figures in money",
 }
 _FINDINGS = {
@@ -87,9 +88,8 @@ def describe_note(note: Note) -> str:
     return _counted(note.n or 0, _NOTES[note.kind].format(what=note.what), note.model)
 
 
-def grouped_notes(summary: Any) -> list[str]:
+def grouped_notes(summary: Summary) -> list[str]:
     """A note that holds alike for several models is given once."""
-    summary = Summary.model_validate(summary)
     owners: dict[tuple[NoteKind, str | int | None, int | None], list[str]] = {}
     for note in summary.notes:
         owners.setdefault((note.kind, note.what, note.n), []).append(note.model or "")
@@ -101,9 +101,8 @@ def grouped_notes(summary: Any) -> list[str]:
     return sentences
 
 
-def warnings(summary: Any) -> list[str]:
+def warnings(summary: Summary) -> list[str]:
     """What should make a reader look at the data before trusting the ranking."""
-    summary = Summary.model_validate(summary)
     totals: Counter[NoteKind | Exclusion] = Counter()
     for note in summary.notes:
         totals[note.kind] += note.n or 0

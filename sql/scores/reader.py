@@ -2,20 +2,22 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from ...metrics.catalog import Catalog, Metric, Sum
+from ...metrics.catalog import Catalog, Metric, OriginSum, Sum
+from ...metrics.catalog.metric import sums_of
 from ...metrics.findings import ALL, Count, CountKind, Exclusion, Form, SalesCount
 from ...metrics.kernels.compiled import Ints
 from ...metrics.ranking.common_rows import Pattern
 from ..session import Session
-from .rows import RowSource, Span
-from .tables import BASELINE, SURPRISES_KEPT, SumTable, column_names
+from .by_series import Dimensions
+from .rows import RowSource, Span, within_periods
+from .tables import BARE_BASELINE, BASELINE, SLICE, SURPRISES_KEPT, SumTable, column_names
 
 SERIES_CLUSTERS = 4096
 """Series are hashed into this many clusters, which bounds the cost of a verdict."""
@@ -61,12 +63,16 @@ class ScoreReader:
     catalog: Catalog
     tables: Mapping[SumTable, str]
     by_series: str
-    """It holds the window that the reader was opened with, whatever `between` says."""
+    by_origin: str
+    """Both hold the window that the reader was opened with, whatever `between` says."""
+    dimensions: Dimensions
     source: RowSource
     first: int
     last: int
     lacking: Collection[str] = ()
     """The sums that some dates were scored without."""
+    _origins: dict[frozenset[int], str] = field(default_factory=dict)
+    """For each set of patterns, the table of its scaled errors by series and origin."""
 
     def between(self, first: int, last: int) -> "ScoreReader":
         return replace(self, first=first, last=last)
@@ -94,7 +100,10 @@ class ScoreReader:
 
     def patterns(self) -> list[Pattern]:
         return [
-            Pattern(**row | {"models": frozenset(row["models"]) - {BASELINE}}, has_baseline=BASELINE in row["models"])
+            Pattern(
+                **row | {"models": frozenset(row["models"]) - {BASELINE, BARE_BASELINE}},
+                has_baseline=BASELINE in row["models"],
+            )
             for row in self.ask("patterns").to_pylist()
         ]
 
@@ -109,15 +118,53 @@ class ScoreReader:
     ) -> pa.Table:
         """Sums for each model, each segment and all of them, and each value of the `by` columns."""
         columns = list(dict.fromkeys(column_names(sums)))
-        return self.ask("sums", patterns, relation=self.tables[table], models=models, by=by, columns=columns)
+        found = self.ask("sums", patterns, relation=self.tables[table], models=models, by=by, columns=columns)
+        scaled = [each.name for each in sums if isinstance(each, OriginSum) and each.name not in self.lacking]
+        if not scaled or {"period", "horizon"}.intersection(by):
+            return found
+        dimensions = self.dimensions.all if table is SumTable.SLICES else [None]
+        exact = [self._over_origins(patterns, models, by=name) for name in dimensions]
+        return self.ask(
+            "with_scaled",
+            sums=self.session.register(found),
+            exact=[self.session.register(each) for each in exact],
+            labels=[name and name.removeprefix(SLICE) for name in dimensions],
+            by=by,
+            scaled=list(dict.fromkeys(scaled)),
+        )
+
+    def _over_origins(self, patterns: Sequence[Pattern], models: Sequence[str], *, by: str | None) -> pa.Table:
+        """The totals of all `OriginSum`s for each model, each segment and all of them, and each `value` of `by`."""
+        powers = {each.name: each.power for each in sums_of(self.catalog.values()) if isinstance(each, OriginSum)}
+        keys = np.array([pattern.key for pattern in patterns], np.int64)
+        define = partial(
+            self.session.define,
+            "scores/by_origin",
+            relation=self.by_origin,
+            patterns=self.session.register(pa.table({"pattern": keys})),
+            powers=powers,
+            clusters=SERIES_CLUSTERS,
+            constant=self.dimensions.of_origins,
+        )
+        if by in self.dimensions.of_rows:
+            origins = define(stored=False, split_by=by)
+        else:
+            if (chosen := frozenset(keys.tolist())) not in self._origins:
+                self._origins[chosen] = define(stored=True, split_by=None)
+            origins = self._origins[chosen]
+        return self.ask("over_origins", relation=origins, models=models, by=by, columns=list(powers))
 
     def series_clusters(self, metric: Metric, patterns: Sequence[Pattern], models: Sequence[str]) -> pa.Table:
         """The metric's sums for each model, each segment and all of them, and each `cluster` of series."""
+        if isinstance(metric.sums[0], OriginSum):
+            return self._over_origins(patterns, models, by="cluster").rename_columns({"value": "cluster"})
         columns = column_names(metric.sums)
         return self.ask("clusters", patterns, models=models, columns=columns, clusters=SERIES_CLUSTERS)
 
     def period_clusters(self, metric: Metric, patterns: Sequence[Pattern], models: Sequence[str]) -> pa.Table:
-        """The same for each `period`."""
+        """The same for each `period`: the target's, or the origin's for a metric that is taken by origin."""
+        if isinstance(metric.sums[0], OriginSum):
+            return self._over_origins(patterns, models, by="origin").rename_columns({"value": "period"})
         return self.sums(metric.sums, patterns, models, by=["period"])
 
     def costliest(self, loss: Sum, patterns: Sequence[Pattern], model: str, limit: int) -> list[SeriesCost]:
@@ -129,6 +176,8 @@ class ScoreReader:
 
     def rows(self, spans: Sequence[Span] | None = None) -> Iterator[pa.Table]:
         """The window's scored forecasts within any of the spans, or all of them, in pieces and in no order."""
-        for piece in self.source.rows(spans):
-            period = piece["period"]
-            yield piece.filter(pc.and_(pc.greater_equal(period, self.first), pc.less_equal(period, self.last)))
+        return (within_periods(piece, self.first, self.last) for piece in self.source.rows(spans))
+
+    def sales(self, spans: Sequence[Span]) -> pa.Table:
+        """What is known of the actuals within any of the spans, also before the window. See `SALES_SCHEMA`."""
+        return self.source.sales(spans)

@@ -11,6 +11,9 @@ import pyarrow.compute as pc
 from ...metrics.kernels.compiled import Flags, Ints
 
 _PERIOD_BITS = 40
+SALES_SCHEMA = pa.schema({"series_id": pa.string(), "period": pa.int64(), "actual": pa.float64(), "state": pa.int8()})
+"""In order of series and period. `actual` is NaN where it says nothing about demand, and `state` holds the bits of
+`State`. Where an absent row means zero, each trading period of a span has a row."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,9 @@ class Span:
 class RowSource(Protocol):
     def rows(self, spans: Sequence[Span] | None) -> Iterator[pa.Table]:
         """The scored forecasts within any of the spans, or all of them, in pieces with the `row_columns`."""
+
+    def sales(self, spans: Sequence[Span]) -> pa.Table:
+        """The actuals within any of the spans, in `SALES_SCHEMA`."""
 
 
 class SpanFilter:
@@ -45,3 +51,8 @@ class SpanFilter:
         # More spans have begun than have ended.
         inside[inside] = np.searchsorted(self._starts, key, side="right") > np.searchsorted(self._ends, key)
         return inside
+
+
+def within_periods(rows: pa.Table, first: int, last: int) -> pa.Table:
+    inside = pc.and_(pc.greater_equal(rows["period"], first), pc.less_equal(rows["period"], last))
+    return rows if pc.all(inside).as_py() else rows.filter(inside)

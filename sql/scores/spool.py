@@ -13,14 +13,15 @@ class Spool:
     """Appending costs a copy, where an INSERT into DuckDB costs ten times that."""
 
     def __init__(self, folder: Path, schema: pa.Schema) -> None:
-        self._folder, self._schema = folder, schema
+        self._folder, self.schema = folder, schema
         self._pieces: list[str] = []
 
     def append(self, table: pa.Table) -> None:
-        self._pieces.append(str(self._folder / f"{secrets.token_hex(8)}.arrow"))
-        with pa.ipc.new_stream(self._pieces[-1], self._schema) as writer:
+        piece = str(self._folder / f"{secrets.token_hex(8)}.arrow")
+        with pa.ipc.new_stream(piece, self.schema) as writer:
             writer.write_table(table, max_chunksize=_BATCH_ROWS)
+        self._pieces.append(piece)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         batches = (batch for piece in self._pieces for batch in pa.ipc.open_stream(pa.OSFile(piece)))
-        return pa.RecordBatchReader.from_batches(self._schema, batches).__arrow_c_stream__(requested_schema)
+        return pa.RecordBatchReader.from_batches(self.schema, batches).__arrow_c_stream__(requested_schema)

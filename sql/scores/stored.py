@@ -1,7 +1,7 @@
 """Opens files of the store as a reader of scores."""
 
 import glob
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,15 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ...metrics.catalog import Sum
 from ...metrics.kernels.compiled import THREADS
 from ..session import Session
 from ..specs import Evaluation
-from .by_series import columns_needed, schema_by_series, series_sums, sum_by_series
+from .by_series import SeriesSums, dimensions_of
 from .reader import ScoreReader
-from .rows import Span, SpanFilter
-from .spool import Spool
-from .tables import SumTable, column_names, schema_of, sums_in
+from .rows import SALES_SCHEMA, Span, SpanFilter, within_periods
+from .tables import SLICE, SumTable, column_names, schema_of, sums_in
 
 _BYTES_AT_ONCE = 32 << 20
 """Files are read in bundles of about this size: dates that share a bundle share their sums by series."""
@@ -31,6 +29,8 @@ class ScoreFiles:
     sums: dict[SumTable, list[Path]]
     parts: Sequence[int]
     """The ids of the parts that count. A file of sums may also hold those of others."""
+    read_sales: Callable[[Sequence[Span]], pa.Table] | None = None
+    """None where the store has kept no actuals."""
 
 
 def _bundles(paths: Sequence[Path]) -> list[list[Path]]:
@@ -49,14 +49,36 @@ def _read(bundle: Sequence[Path], columns: Sequence[str] | None = None) -> pa.Ta
     """In one piece. A column that only some files have is null in the others."""
     tables = []
     for path in bundle:
-        with pq.ParquetFile(path, read_dictionary=["model", "series_id", "segment"]) as file:
-            tables.append(file.read(columns, use_threads=False))
-    return pa.concat_tables(tables, promote_options="permissive").unify_dictionaries().combine_chunks()
+        metadata = pq.read_metadata(path)
+        texts = [column.name for column in metadata.schema if column.physical_type == "BYTE_ARRAY"]
+        with pq.ParquetFile(path, metadata=metadata, read_dictionary=texts) as file:
+            tables.append(_with_points(file.read(columns, use_threads=False)))
+    rows = pa.concat_tables(tables, promote_options="permissive")
+    for index, name in enumerate(rows.column_names):
+        if name.startswith(SLICE) and rows[name].null_count:
+            rows = rows.set_column(index, name, pc.fill_null(rows[name].cast(pa.string()), "").dictionary_encode())
+    return rows.unify_dictionaries().combine_chunks()
+
+
+def _with_points(rows: pa.Table) -> pa.Table:
+    """A point is saved only where it is not the mean."""
+    if "point" not in rows.column_names:
+        return rows
+    return rows.set_column(rows.column_names.index("point"), "point", pc.coalesce(rows["point"], rows["mean"]))
+
+
+def without_plain_points(rows: pa.Table) -> pa.Table:
+    own = pc.if_else(pc.fill_null(pc.equal(rows["point"], rows["mean"]), False), None, rows["point"])
+    return rows.set_column(rows.column_names.index("point"), "point", own)
 
 
 @dataclass(frozen=True)
 class StoredRows:
     paths: Sequence[Path]
+    read_sales: Callable[[Sequence[Span]], pa.Table] | None = None
+
+    def sales(self, spans: Sequence[Span]) -> pa.Table:
+        return self.read_sales(spans) if self.read_sales else SALES_SCHEMA.empty_table()
 
     def rows(self, spans: Sequence[Span] | None) -> Iterator[pa.Table]:
         if spans is None:
@@ -74,17 +96,13 @@ class StoredRows:
             yield from pool.map(pick, _bundles(self.paths))
 
 
-def _spool_by_series(paths: Sequence[Path], sums: Sequence[Sum], periods: range, spool: Spool) -> None:
-    def add_up(bundle: Sequence[Path]) -> list[pa.Table]:
-        rows = _read(bundle, [*columns_needed(sums), "period"])
-        inside = pc.and_(pc.greater_equal(rows["period"], periods.start), pc.less(rows["period"], periods.stop))
-        rows = rows if pc.all(inside).as_py() else rows.filter(inside)
-        return [sum_by_series(batch, sums) for batch in rows.to_batches()]
+def _add_by_series(paths: Sequence[Path], periods: range, sums: SeriesSums) -> None:
+    def add(bundle: Sequence[Path]) -> None:
+        for batch in within_periods(_read(bundle, sums.columns), periods.start, periods.stop - 1).to_batches():
+            sums.add(batch)
 
     with ThreadPoolExecutor(THREADS) as pool:
-        for tables in pool.map(add_up, _bundles(paths)):
-            for table in tables:
-                spool.append(table)
+        list(pool.map(add, _bundles(paths)))
 
 
 def open_stored(
@@ -103,15 +121,17 @@ def open_stored(
             (gaps,) = session.rows("scores/lacking_sums", relation=saved, sums=sums, present=present)
             lacking |= {name for name in sums if gaps[name]}
 
-    by_series = series_sums(catalog, evaluation.rank_by)
-    spool = Spool(scratch, schema_by_series(by_series))
-    _spool_by_series(files.scores, by_series, periods, spool)
+    saved_columns = pq.read_schema(files.scores[-1]).names if files.scores else []
+    of_series = SeriesSums(scratch, catalog, dimensions_of(saved_columns, evaluation.varying_slices))
+    _add_by_series(files.scores, periods, of_series)
     return ScoreReader(
         session=session,
         catalog=catalog,
         tables=tables,
-        by_series=session.register(spool),
-        source=StoredRows(files.scores),
+        by_series=session.register(of_series.by_series),
+        by_origin=session.register(of_series.by_origin),
+        dimensions=of_series.dimensions,
+        source=StoredRows(files.scores, files.read_sales),
         first=periods.start,
         last=periods.stop - 1,
         lacking=lacking,

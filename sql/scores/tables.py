@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 import numpy as np
 import pyarrow as pa
 
-from ...metrics.catalog import Catalog, Sum
+from ...metrics.catalog import Catalog, Sum, built_in
 from ...metrics.catalog.best_attainable import BEST_ATTAINABLE
 from ...metrics.catalog.cross_entropy import FINITE_CROSS_ENTROPY
 from ...metrics.catalog.metric import measures_of, sums_of
@@ -15,8 +15,12 @@ from ...metrics.kernels.compiled import Ints
 
 BASELINE = ""
 """The `model` of the built-in baseline. No user's is empty."""
-RATE, SOLD_OUT = "__rate", "__sold_out"
-"""The `dimension` of the two breakdowns that are ours."""
+BARE_BASELINE = "\x00bare"
+"""The same without a spread of its own, which is how it meets a bare mean or a point."""
+RATE, SOLD_OUT, STEP = "__rate", "__sold_out", "__step:"
+"""The `dimension` of the breakdowns that are ours. A step of `value_added` adds its model's name."""
+SLICE = "slice:"
+"""Before a dimension's name, it makes the column that holds a row's value."""
 SURPRISES_KEPT = 6
 """For each model and kind: as many as a page shows."""
 
@@ -31,7 +35,7 @@ class SumTable(StrEnum):
 def sums_in(table: SumTable, catalog: Catalog) -> list[Sum]:
     if table is SumTable.TOTALS:
         return sums_of([*catalog.values(), FINITE_CROSS_ENTROPY, *BEST_ATTAINABLE])
-    return sums_of(catalog.in_breakdowns) if table is SumTable.SLICES else []
+    return sums_of(catalog.in_slices) if table is SumTable.SLICES else []
 
 
 def column_names(sums: Sequence[Sum]) -> list[str]:
@@ -57,12 +61,20 @@ def schema_of(table: SumTable, catalog: Catalog) -> pa.Schema:
 
 
 def row_columns(catalog: Catalog) -> list[str]:
-    """The columns of a scored forecast. Those that nothing gives, such as `weight` without weights, are left out."""
+    """The columns of a scored forecast. Those that nothing gives are left out, and slices follow."""
     return [
         *("model", "series_id", "origin", "date", "horizon", "segment", "actual", "mean", "median", "low", "high"),
         *("rps", "cross_entropy", *(measure.name for measure in measures_of(catalog.losses))),
-        *("weight", "period", "pattern"),
+        *("point", "scale", "squared_scale", "weight", "period", "pattern"),
     ]
+
+
+def reserved_names() -> set[str]:
+    """What a user's metric cannot be called, as it is a column or a field of the summary."""
+    ours = built_in()
+    columns = [name for table in SumTable for name in schema_of(table, ours).names]
+    others = "part point_rps previous_point cdf_below cdf_at finite_for_all estimated skill reference_score against"
+    return {*ours, *columns, *row_columns(ours), *others.split(), "slice", "periods", "horizons", "cluster"}
 
 
 def pattern_bits(models: Sequence[str]) -> Ints:

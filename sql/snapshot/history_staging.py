@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...metrics.arguments import MAX_VALUE
+from ...metrics.history.scales import Carried
 from ...metrics.kernels.compiled import Ints
 from ..calendar.periods import DAY
 from ..errors import InputError, described
@@ -20,15 +21,16 @@ from .snapshot import HistoryFiles, State, history_file
 _HISTORY_BATCH_ROWS = 1 << 20
 
 
-def _needed_periods(survey: Survey, slots: Ints) -> Ints:
-    """The known periods that these slots are scored against or look back on."""
-    timeline, ends = survey.timeline, np.unique(survey.slots.history_end[slots])
-    targets = np.unique(survey.slots.period[slots])
-    edges = np.zeros(timeline.reasons.size + 1, np.int64)
-    for first, last in ((ends - survey.rules.calendar.window + 1, ends), (targets, targets)):
-        np.add.at(edges, np.clip(first - timeline.first, 0, edges.size - 1), 1)
-        np.add.at(edges, np.clip(last + 1 - timeline.first, 0, edges.size - 1), -1)
-    return np.flatnonzero((np.cumsum(edges)[:-1] > 0) & timeline.known) + timeline.first
+def known_periods(survey: Survey, first: int, last: int) -> Ints:
+    periods: Ints = np.flatnonzero(survey.timeline.known) + survey.timeline.first
+    return periods[(periods >= first) & (periods <= last)]
+
+
+def needed_periods(survey: Survey, slots: Ints, carried: Carried) -> Ints:
+    """The periods that these slots are scored against or look back on."""
+    rules, ends = survey.rules, survey.slots.history_end[slots]
+    first = min(ends.min() - rules.calendar.window, carried.through - rules.season) + 1
+    return known_periods(survey, first, survey.slots.period[slots].max())
 
 
 def _rows_in_full_periods(rules: Rules, periods: Ints) -> Ints:
@@ -85,14 +87,14 @@ def define_history(session: Session, survey: Survey, periods: Ints, *, merges: b
 
 
 def write_history(
-    session: Session, survey: Survey, slots: Ints, ids: pa.ChunkedArray, folder: Path, *, merges: bool = False
+    session: Session, survey: Survey, periods: Ints, ids: pa.ChunkedArray, folder: Path, *, merges: bool = False
 ) -> HistoryFiles:
     """Merging repeated rows doubles the cost, so unless some are certain, it starts over on meeting one."""
     merges = merges or survey.outcome_dates["actuals"]["filled"].to_numpy().max(initial=0) > len(ids)
     timeline, last, repeats = survey.timeline, -1, False
     rows_by_series, sales = np.zeros(len(ids), np.int64), np.zeros(timeline.reasons.size)
     with as_input_errors(survey.reading.actuals.label), ExitStack() as stack:
-        history = define_history(session, survey, _needed_periods(survey, slots), merges=merges)
+        history = define_history(session, survey, periods, merges=merges)
         reader = session.stream("history/in_order", _HISTORY_BATCH_ROWS, relation=history)
         labels: dict[str, dict[str | None, int]] = {name: {} for name in reader.schema.names if ":" in name}
         kinds = {"period": np.int32, "value": np.float64, "state": np.int8, "stock": np.float64}
@@ -111,10 +113,17 @@ def write_history(
             for name, file in zip(types, files, strict=True):
                 file.write(columns[name].data)
     if repeats:
-        return write_history(session, survey, slots, ids, folder, merges=True)
+        return write_history(session, survey, periods, ids, folder, merges=True)
     np.save(folder / "offsets.npy", np.concatenate([[0], np.cumsum(rows_by_series)]))
     texts = {name: [text or "" for text in coded] for name, coded in labels.items()}
-    return HistoryFiles(types=types, labels=texts, sales=sales)
+    return HistoryFiles(
+        folder=folder,
+        timeline=timeline,
+        absent_is_zero=survey.rules.missing == "zero",
+        types=types,
+        labels=texts,
+        sales=sales,
+    )
 
 
 def _coded(column: pa.Array, labels: dict[str | None, int] | None) -> Any:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from ...metrics.catalog import Catalog
 from ...metrics.history.look_back import History
+from ...metrics.history.scales import Carried
 from ...metrics.kernels.compiled import Floats, Ints
 from ..calendar.slots import Slots
 from ..calendar.timeline import Timeline
@@ -69,11 +70,29 @@ class Batch:
 class HistoryFiles:
     """The actuals lie in a flat file for each column, which kernels use in place, however large it is."""
 
+    folder: Path
+    timeline: Timeline
+    absent_is_zero: bool
     types: dict[str, np.dtype[Any]]
     labels: dict[str, list[str]]
     """For each slice column of the actuals, the texts that its codes stand for."""
     sales: Floats
     """For each period of the timeline, all that was sold."""
+
+    def column(self, name: str) -> NDArray[Any]:
+        """Mapped from disk anew for each use, so that its pages do not stay in this process's memory."""
+        path, kind = history_file(self.folder, list(self.types).index(name)), self.types[name]
+        return np.asarray(np.memmap(path, kind, "r")) if path.stat().st_size else np.zeros(0, kind)
+
+    def history(self) -> History:
+        return History(
+            offsets=np.load(self.folder / "offsets.npy"),
+            periods=self.column("period"),
+            values=self.column("value"),
+            first_period=self.timeline.first,
+            trading=self.timeline.known,
+            absent_is_zero=self.absent_is_zero,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,6 +111,7 @@ class Snapshot:
     pieces: list[list[int]]
     """For each chunk, its record batches in forecasts.arrow."""
     history_files: HistoryFiles
+    carried: Carried
 
     @property
     def catalog(self) -> Catalog:
@@ -122,22 +142,11 @@ class Snapshot:
         return self.series["weight"].to_numpy() if self.rules.weight else None
 
     def outcome(self, column: str) -> NDArray[Any]:
-        """A column of the history, mapped from disk."""
-        types = self.history_files.types
-        path = history_file(self.folder, list(types).index(column))
-        return np.asarray(np.memmap(path, types[column], "r")) if path.stat().st_size else np.zeros(0, types[column])
+        return self.history_files.column(column)
 
     @property
     def history(self) -> History:
-        """Mapped anew for each use, so that its pages do not stay in this process's memory."""
-        return History(
-            offsets=np.load(self.folder / "offsets.npy"),
-            periods=self.outcome("period"),
-            values=self.outcome("value"),
-            first_period=self.timeline.first,
-            trading=self.timeline.known,
-            absent_is_zero=self.rules.missing == "zero",
-        )
+        return self.history_files.history()
 
 
 def history_file(folder: Path, column: int) -> Path:

@@ -11,7 +11,8 @@ from ..errors import SourceUnavailable
 from ..session import Session, Sql, as_input_errors
 from ..survey.parts import Part
 from ..survey.survey import Survey, content_columns
-from .history_staging import write_history
+from .history_staging import needed_periods, write_history
+from .past import CarriedScales, carried_by_code
 from .snapshot import Batch, KeyCodec, Snapshot
 
 CHUNK_WORK = 600_000
@@ -44,7 +45,15 @@ def plan_batches(parts: list[Part], models: int, together: int) -> list[Batch]:
     return [Batch(group, range(start, stop)) for group, start, stop in zip(groups, edges, edges[1:], strict=False)]
 
 
-def take_snapshot(session: Session, survey: Survey, parts: list[Part], folder: Path, together: int) -> Snapshot:
+def take_snapshot(
+    session: Session,
+    survey: Survey,
+    parts: list[Part],
+    folder: Path,
+    together: int,
+    carried: CarriedScales | None = None,
+) -> Snapshot:
+    """`carried` must end no later than the history of any origin in the parts."""
     folder.mkdir(parents=True, exist_ok=True)
     series = session.table("snapshot/series", codes=survey.series_codes)
     _write_series(series, folder)
@@ -53,7 +62,8 @@ def take_snapshot(session: Session, survey: Survey, parts: list[Part], folder: P
     session.run("keep_join_order")
     pieces = _write_forecasts(session, survey, batches, codec, len(series), folder)
     slots = np.concatenate([batch.slots for batch in batches])
-    history_files = write_history(session, survey, slots, series["series_id"], folder)
+    totals = carried_by_code(survey, series["series_id"], carried)
+    history_files = write_history(session, survey, needed_periods(survey, slots, totals), series["series_id"], folder)
     reading = survey.reading
     reading.sources.check_unchanged()
     return Snapshot(
@@ -70,6 +80,7 @@ def take_snapshot(session: Session, survey: Survey, parts: list[Part], folder: P
         batches=batches,
         pieces=pieces,
         history_files=history_files,
+        carried=totals,
     )
 
 

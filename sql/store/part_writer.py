@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 
 from ..durable import flush
 from ..rules import Rules
+from ..scores.stored import without_plain_points
 from ..scores.tables import SumTable
 from ..survey.parts import Part
 from .store import StoredPart, part_files, sums_file
@@ -52,7 +53,7 @@ class PartWriter:
         if len(rows):
             if part.key not in self._open:
                 self._open[part.key] = self._start_scores(part, rows.schema)
-            self._open[part.key].write_table(rows)
+            self._open[part.key].write_table(without_plain_points(rows))
             self._forecasts[part.key] += len(rows)
             newest = rows["period"][-1].as_py()
             self._newest[part.key] = max(newest, self._newest.get(part.key, newest))

@@ -1,5 +1,6 @@
 """Settles the rules of scoring, from the settings and from what the inputs hold."""
 
+import numpy as np
 import pyarrow as pa
 
 from ..calendar.dating import Dating
@@ -7,8 +8,15 @@ from ..errors import InputError
 from ..reading.inputs import Reading
 from ..rules import Rules
 from ..session import Session
+from ..shapes import RowShape
 from ..specs import Inputs
 from .levels import shared_levels
+
+
+def _points_beside_other_forms(groups: pa.Table) -> bool:
+    bits = int(np.bitwise_or.reduce(groups["shapes"].to_numpy()))
+    shapes = {shape for shape in RowShape if bits >> shape & 1} - {RowShape.EMPTY}
+    return shapes > {RowShape.POINT}
 
 
 def settle_rules(session: Session, reading: Reading, inputs: Inputs, dating: Dating, groups: pa.Table) -> Rules:
@@ -41,4 +49,9 @@ def settle_rules(session: Session, reading: Reading, inputs: Inputs, dating: Dat
         slices=list(dict.fromkeys([*evaluation.slices, *attributes])),
         weight=(inputs.series.weight or "weight") if weighted and inputs.series else None,
         timezone=dating.zone,
+        points_as_means=_points_beside_other_forms(groups),
+        season=evaluation.season,
+        value_added=evaluation.value_added,
+        horizons=evaluation.horizons,
+        only=evaluation.only,
     )

@@ -1,7 +1,7 @@
 SELECT
     pattern AS key,
     list(model) AS models,
-    any_value(n)::BIGINT AS cases,
+    max(n)::BIGINT AS cases,
     min(oldest) AS oldest,
     max(newest) AS newest,
     min(first_origin) AS first_origin,

@@ -1,0 +1,1 @@
+SELECT * FROM {{ relation }} WHERE list_contains({{ models|bound }}, model)

@@ -1,0 +1,16 @@
+-- Each scaled error's mean over the forecasts of one series from one origin.
+SELECT
+    (hash(series_id) % {{ clusters|bound }}::UBIGINT)::BIGINT AS cluster,
+    hash(series_id) AS series,
+    origin,
+    model,
+    {% if split_by %}{{ split_by }},{% endif %}
+    -- Only a series with no recent sales can change its segment within an origin.
+    min(segment) AS segment,
+    {% for name in constant %}min({{ name }}) AS {{ name }}, {% endfor %}
+    {% for name, power in powers.items() %}
+    pow(sum({{ name }}) / sum(scaled_n), {{ power|bound }}) AS {{ name }},
+    {% endfor %}
+FROM {{ relation }}
+WHERE scaled_n > 0 {% if patterns %}AND pattern IN (FROM {{ patterns }}){% endif %}
+GROUP BY hash(series_id), origin, model {% if split_by %}, {{ split_by }}{% endif %}
