@@ -70,6 +70,7 @@ class NoteKind(StrEnum):
     FILES_LEFT_OUT = auto()
     OUTPUT_TYPE = auto()
     UNUSED_SPREAD = auto()
+    UNUSED_COLUMNS = auto()
     SPACED_DATES = auto()
     SERIES_WITHOUT_ACTUALS = auto()
     LOOKALIKE_MODELS = auto()

@@ -24,7 +24,7 @@ def compare(
     samples: Literal["draws", "exact"] | None = None,
     where: str | None = None,
     origin: str | None = None,
-    period: Literal["hour", "day", "week", "month", "integer"] | None = None,
+    period: str | None = None,
     period_label: Literal["start", "end"] | None = None,
     timezone: str | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
@@ -49,7 +49,7 @@ def compare(
         samples: Whether samples are draws from a distribution (the default), or all of it.
         where: An SQL filter on the forecasts' own columns.
         origin: The last period that the models could see, if no column gives it.
-        period: What one forecast covers, if the dates do not show it.
+        period: What one forecast covers, if the dates do not show it: week, quarter, "30 minutes" and so on.
         period_label: The day that dates a week.
         timezone: Whose days count, for timestamps with a zone.
         date_order: For dates such as 01/02/2025.

@@ -42,7 +42,10 @@ _NOTES = {
 _FINDINGS = {
     NoteKind.OUTPUT_TYPE: "several output types, of which {what} is scored.",
     NoteKind.SPACED_DATES: "Each forecast is read as one {what}. If it covers more, set the period.",
-    NoteKind.UNUSED_SPREAD: "A spread in {what} is not read, so a mean is scored as Poisson.",
+    NoteKind.UNUSED_SPREAD: "The spread in {what} is not read, so the mean is scored as Poisson. Give each bound's "
+    'level, as in columns = {{ q10 = "lower", q90 = "upper" }}.',
+    NoteKind.UNUSED_COLUMNS: "The columns {what} are not read as forecasts. To rank one, list it under `mean` in "
+    "`columns`.",
     NoteKind.THIN_SALES: "Sales rows fall to under a fifth of the usual on {n:,} of the dates, last around {what}. "
     "They are scored as they stand, so check for a late feed.",
     NoteKind.DATES_WITHOUT_FORECASTS: "No forecast was scored for {n:,} of the window's periods, with the "
@@ -52,7 +55,7 @@ _FINDINGS = {
     NoteKind.ACTUALS_STOPPED: "The actuals end at {what}, {n:,} periods before the newest origin. Check their feed.",
 }
 """Notes that are sentences of their own, not counts of rows."""
-_HARMLESS_FINDINGS = (NoteKind.OUTPUT_TYPE, NoteKind.SPACED_DATES)
+_HARMLESS_FINDINGS = (NoteKind.OUTPUT_TYPE, NoteKind.SPACED_DATES, NoteKind.UNUSED_COLUMNS)
 _WORRYING: tuple[NoteKind | Exclusion, ...] = (
     NoteKind.SERIES_WITHOUT_ACTUALS,
     NoteKind.NEGATIVE_MEAN,
