@@ -60,6 +60,9 @@ class _WithoutPandas:
 
 def start() -> None:
     """The console script: `main`, without the costs that only a longer-lived process should pay."""
+    # With no home folder, numba would keep its kernels in a new folder named "~".
+    if os.path.expanduser("~") == "~":  # noqa: PTH111
+        os.environ["HOME"] = os.devnull
     # Imports make many objects and no garbage.
     gc.set_threshold(200_000)
     if not any(argument.startswith("--dask") for argument in sys.argv):
