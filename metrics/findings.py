@@ -92,6 +92,7 @@ class NoteKind(StrEnum):
     DATES_NOT_SHARED = auto()
     FORECASTS_STOPPED = auto()
     ACTUALS_STOPPED = auto()
+    INHERITED_LEFT_OUT = auto()
 
 
 @dataclass(frozen=True, kw_only=True)

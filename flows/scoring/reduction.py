@@ -1,5 +1,6 @@
 """Reduces scores to the additive tables that every report is made from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,8 +14,8 @@ from ...metrics.catalog.metric import sums_of
 from ...metrics.catalog.sums import Adder
 from ...metrics.findings import SalesCount
 from ...metrics.kernels.compiled import Floats, Ints
-from ...metrics.kernels.grouping import largest_in_cells, number_groups
-from ...sql.scores.tables import SURPRISES_KEPT, SumTable, schema_of, sums_in
+from ...metrics.kernels.grouping import largest_in_cells, number_groups, range_by_cell
+from ...sql.scores.tables import HORIZON, SURPRISES_KEPT, SumTable, schema_of, sums_in
 from ...sql.snapshot.snapshot import Batch, Snapshot
 from .engine import ScoredChunk
 from .rows import select_rows, texts
@@ -36,7 +37,9 @@ class _Cells:
 
 
 class Reduction:
-    def __init__(self, snapshot: Snapshot, chunk: ScoredChunk) -> None:
+    def __init__(self, snapshot: Snapshot, chunk: ScoredChunk, *, for_one_window: bool = False) -> None:
+        """Sums that serve one window alone need not keep its dates apart within each horizon."""
+        self._for_one_window = for_one_window
         self._snapshot, self._chunk = snapshot, chunk
         self._segments = list(snapshot.rules.segments)
         self._period = snapshot.slots.period[chunk.cases.slot]
@@ -90,33 +93,50 @@ class Reduction:
         )
 
     def _keys(self, cells: _Cells) -> Piece:
-        slots, slot = self._snapshot.slots, self._chunk.cases.slot[cells.case]
         return {
             "period": self._period[cells.case],
-            "horizon": pa.array(slots.horizon[slot], mask=~slots.has_origin[slot]),
             "segment": texts(self._chunk.segment[cells.case], self._segments),
             "pattern": self._chunk.pattern[cells.case],
             "model": cells.model,
         }
 
+    def _reach(self, group: Ints, groups: int) -> Callable[[_Cells], Piece]:
+        """Gives the shortest and longest horizon in the group of each cell."""
+        slots, slot = self._snapshot.slots, self._chunk.cases.slot
+        dated = slots.has_origin[slot]
+        low, high = range_by_cell(group[dated], groups, slots.horizon[slot[dated]])
+        ends = {"shortest": pa.array(low, mask=low > high), "horizon": pa.array(high, mask=low > high)}
+        return lambda cells: {name: values.take(group[cells.case]) for name, values in ends.items()}
+
+    def _horizons(self) -> Labels:
+        slots, slot = self._snapshot.slots, self._chunk.cases.slot
+        own = slice(slot.min(initial=slots.period.size), slot.max(initial=0) + 1)
+        coded = pa.array(slots.horizon[own], mask=~slots.has_origin[own]).dictionary_encode(null_encoding="encode")
+        names = coded.dictionary.cast(pa.string()).fill_null("").to_pylist()
+        return Labels(coded.indices.to_numpy().astype(np.int64)[slot - own.start], names)
+
     def _totals(self) -> list[Piece]:
         catalog = self._snapshot.catalog
-        group, firsts = self._groups(self._chunk.cases.slot)
+        group, firsts = self._groups(self._period)
+        reach = self._reach(group, firsts.size)
         cells = self._cells(group, firsts)
         sums = self._adder.add_up(sums_in(SumTable.TOTALS, catalog), cells.of_forecast, cells.case.size)
-        pieces = [self._keys(cells) | sums]
+        pieces = [self._keys(cells) | reach(cells) | sums]
         for name, baseline in self._chunk.baselines.items():
             cell, firsts = number_groups(group[baseline.case], self._chunk.pattern[baseline.case])
             cells = _Cells(of_forecast=cell, case=baseline.case[firsts], model=pa.repeat(name, firsts.size))
             pieces.append(
-                self._keys(cells) | Adder(baseline.columns).add_up(sums_of(catalog.losses), cell, firsts.size)
+                self._keys(cells)
+                | reach(cells)
+                | Adder(baseline.columns).add_up(sums_of(catalog.losses), cell, firsts.size)
             )
         return pieces
 
     def _slices(self) -> list[Piece]:
         sums, pieces = sums_in(SumTable.SLICES, self._snapshot.catalog), []
-        for dimension, labels in (self._chunk.slices | self._chunk.steps).items():
-            cells = self._cells(*self._groups(self._period * len(labels.texts) + labels.codes))
+        for dimension, labels in (self._chunk.slices | self._chunk.steps | {HORIZON: self._horizons()}).items():
+            period = 0 if dimension == HORIZON and self._for_one_window else self._period
+            cells = self._cells(*self._groups(period * len(labels.texts) + labels.codes))
             count = cells.case.size
             names = {"dimension": pa.repeat(dimension, count), "value": texts(labels.codes[cells.case], labels.texts)}
             pieces.append(self._keys(cells) | names | self._adder.add_up(sums, cells.of_forecast, count))
@@ -125,20 +145,20 @@ class Reduction:
     def _counts(self, batch: Batch) -> list[Piece]:
         codec, slots, models = self._snapshot.codec, self._snapshot.slots, self._snapshot.models
         first, cases = batch.parts[0].slots.start, self._chunk.cases
+        periods, place = np.unique(slots.period[first : batch.parts[-1].slots.stop], return_inverse=True)
         pieces = []
         for kind, keys in self._chunk.counted:
             if keys.size:
-                n = np.bincount((codec.slot(keys) - first) * len(models) + codec.model(keys))
-                slot, model = np.divmod(np.flatnonzero(n), len(models))
-                pieces.append(_count(kind, slots.period[slot + first], n[n > 0]) | {"model": texts(model, models)})
+                n = np.bincount(place[codec.slot(keys) - first] * len(models) + codec.model(keys))
+                period, model = np.divmod(np.flatnonzero(n), len(models))
+                pieces.append(_count(kind, periods[period], n[n > 0]) | {"model": texts(model, models)})
         # Several origins may forecast one sale.
         sold = np.flatnonzero(cases.actual > 0)
-        if np.unique(slots.period[batch.slots]).size < batch.slots.size:
+        if periods.size < place.size:
             sold = sold[number_groups(cases.entry[sold], self._period[sold])[1]]
         units = cases.actual[sold]
         for kind, amounts in {SalesCount.SALES_FORECAST: units, SalesCount.SINGLE_SALE: units == 1}.items():
-            by_slot = np.bincount(cases.slot[sold] - first, amounts)
-            pieces.append(_count(kind, slots.period[first : first + by_slot.size], by_slot))
+            pieces.append(_count(kind, periods, np.bincount(place[cases.slot[sold] - first], amounts, periods.size)))
         return pieces
 
     def _counts_of_dates(self, batch: Batch) -> list[Piece]:

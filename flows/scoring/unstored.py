@@ -60,7 +60,8 @@ def score_snapshot(session: Session, snapshot: Snapshot) -> ScoreReader:
     def add_up(work: tuple[Batch, int]) -> None:
         batch, number = work
         chunk = score_rows(snapshot, snapshot.rows(number), with_band=False)
-        for name, table in Reduction(snapshot, chunk).sums(batch, opens_batch=number == batch.chunks.start).items():
+        reduction = Reduction(snapshot, chunk, for_one_window=True)
+        for name, table in reduction.sums(batch, opens_batch=number == batch.chunks.start).items():
             spools[name].append(table)
         of_series.add(select_rows(snapshot, chunk, slice(None), of_series.columns))
 

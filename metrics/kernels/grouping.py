@@ -27,6 +27,15 @@ def add_by_cell(cell: Ints, cells: int, values: NDArray[Any]) -> Floats:
 
 
 @kernel
+def range_by_cell(cell: Ints, cells: int, values: Ints) -> tuple[Ints, Ints]:
+    """The lowest and highest value. In an empty cell, the first is above the second."""
+    low, high = np.full(cells, np.iinfo(np.int64).max), np.full(cells, np.iinfo(np.int64).min)
+    for row in range(cell.size):
+        low[cell[row]], high[cell[row]] = min(low[cell[row]], values[row]), max(high[cell[row]], values[row])
+    return low, high
+
+
+@kernel
 def _spread(cell: Ints, ranges: Floats, histograms: Floats) -> None:
     count = histograms.shape[1]
     for row in range(cell.size):

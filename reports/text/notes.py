@@ -50,6 +50,8 @@ _FINDINGS = {
     "They are scored as they stand, so check for a late feed.",
     NoteKind.DATES_WITHOUT_FORECASTS: "No forecast was scored for {n:,} of the window's periods, with the "
     "longest gap after {what}. Their sales are in no figure.",
+    NoteKind.INHERITED_LEFT_OUT: "{n:,} dates from {what} on are left out. An earlier release scored them under other "
+    "settings, or their files are damaged, and it kept no inputs to score them again from.",
     NoteKind.DATES_NOT_SHARED: "The ranked models share forecasts only from {what}.",
     NoteKind.FORECASTS_STOPPED: "The forecasts end at {what}, but the actuals go on for {n:,} more periods.",
     NoteKind.ACTUALS_STOPPED: "The actuals end at {what}, {n:,} periods before the newest origin. Check their feed.",

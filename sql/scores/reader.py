@@ -17,7 +17,7 @@ from ...metrics.ranking.common_rows import Pattern
 from ..session import Session
 from .by_series import Dimensions
 from .rows import RowSource, Span, within_periods
-from .tables import BARE_BASELINE, BASELINE, SLICE, SURPRISES_KEPT, SumTable, column_names
+from .tables import BARE_BASELINE, BASELINE, HORIZON, SLICE, SURPRISES_KEPT, SumTable, column_names
 
 SERIES_CLUSTERS = 4096
 """Series are hashed into this many clusters, which bounds the cost of a verdict."""
@@ -118,7 +118,11 @@ class ScoreReader:
     ) -> pa.Table:
         """Sums for each model, each segment and all of them, and each value of the `by` columns."""
         columns = list(dict.fromkeys(column_names(sums)))
-        found = self.ask("sums", patterns, relation=self.tables[table], models=models, by=by, columns=columns)
+        relation = self.tables[table]
+        if "horizon" in by:
+            both = {"slices": self.tables[SumTable.SLICES], "totals": self.tables[SumTable.TOTALS]}
+            relation = self.session.define("scores/horizons", stored=False, columns=columns, dimension=HORIZON, **both)
+        found = self.ask("sums", patterns, relation=relation, models=models, by=by, columns=columns)
         scaled = [each.name for each in sums if isinstance(each, OriginSum) and each.name not in self.lacking]
         if not scaled or {"period", "horizon"}.intersection(by):
             return found

@@ -17,7 +17,7 @@ BASELINE = ""
 """The `model` of the built-in baseline. No user's is empty."""
 BARE_BASELINE = "\x00bare"
 """The same without a spread of its own, which is how it meets a bare mean or a point."""
-RATE, SOLD_OUT, STEP = "__rate", "__sold_out", "__step:"
+HORIZON, RATE, SOLD_OUT, STEP = "__horizon", "__rate", "__sold_out", "__step:"
 """The `dimension` of the breakdowns that are ours. A step of `value_added` adds its model's name."""
 SLICE = "slice:"
 """Before a dimension's name, it makes the column that holds a row's value."""
@@ -44,7 +44,8 @@ def column_names(sums: Sequence[Sum]) -> list[str]:
 
 def schema_of(table: SumTable, catalog: Catalog) -> pa.Schema:
     integers, texts, numbers = {
-        SumTable.TOTALS: (["period", "horizon", "pattern"], ["segment", "model"], []),
+        # `horizon` is the longest of those that a row adds up, and `shortest` the shortest.
+        SumTable.TOTALS: (["period", "horizon", "shortest", "pattern"], ["segment", "model"], []),
         SumTable.SLICES: (["period", "pattern"], ["dimension", "value", "segment", "model"], []),
         SumTable.COUNTS: (["period"], ["model", "kind"], ["n"]),
         SumTable.SURPRISES: (

@@ -6,11 +6,11 @@ SELECT
     max(newest) AS newest,
     min(first_origin) AS first_origin,
     max(last_origin) AS last_origin,
-    greatest(max(longest), max(longest) - min(shortest) + 1) AS reach
+    greatest(max(longest), max(longest) - min(least) + 1) AS reach
 FROM (
     SELECT pattern, model, sum(n) AS n, min(period) AS oldest, max(period) AS newest,
-        min(horizon) AS shortest, max(horizon) AS longest,
-        min(period - coalesce(horizon, 0)) AS first_origin, max(period - coalesce(horizon, 0)) AS last_origin
+        min(coalesce(shortest, horizon)) AS least, max(horizon) AS longest,
+        min(period - coalesce(horizon, 0)) AS first_origin, max(period - coalesce(shortest, horizon, 0)) AS last_origin
     FROM {{ totals }}
     WHERE period BETWEEN {{ first|bound }} AND {{ last|bound }}
     GROUP BY ALL
