@@ -17,6 +17,7 @@ from ...metrics.kernels.compiled import Floats, Ints
 from ...metrics.kernels.grouping import largest_in_cells, number_groups, range_by_cell
 from ...sql.scores.tables import HORIZON, SURPRISES_KEPT, SumTable, schema_of, sums_in
 from ...sql.snapshot.snapshot import Batch, Snapshot
+from .cases import Labels
 from .engine import ScoredChunk
 from .rows import select_rows, texts
 from .runs import ranges
