@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import servers
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -46,3 +47,19 @@ def chromium():
     if not path:
         _absent("Chromium is not on PATH; install it, or set SCORECAST_BROWSER")
     return path
+
+
+@pytest.fixture(scope="session")
+def postgres_port():
+    if not servers.postgres_programs():
+        _absent("PostgreSQL is not installed; install it, or put initdb on PATH")
+    with servers.postgres_server() as port:
+        yield port
+
+
+@pytest.fixture(scope="session")
+def s3_port():
+    if not shutil.which("minio"):
+        _absent("MinIO is not on PATH; install conda-forge's minio-server")
+    with servers.s3_server() as port:
+        yield port

@@ -12,12 +12,8 @@ from ..errors import SECRET_NAME, InputError, without_logins
 
 POSTGRES = ("postgresql", "postgres")
 _SCHEME = re.compile(r"(?:jdbc:)?([a-z][a-z0-9]+)(?:\+\w+)?://?", re.IGNORECASE)
-# People type passwords as they are, with @ and / in them. So a login runs to the last @ before the host.
-_REST = re.compile(
-    r"(?:(?P<user>[^:/?]*?)(?::(?P<password>.*?))?@)??"
-    r"(?P<host>(?:(?:\[[\w:.%]+\]|[^@/?:,]*)(?::(?:\d+|\$\{\w+\}))?,?)*+)"
-    r"(?P<path>/(?(user).*?|(?:[^@]*?|(?<!\d/).*?)))??(?:\?(?P<query>\w+=.*))?",
-    re.DOTALL,
+_PLACE = re.compile(
+    r"(?P<host>(?:(?:\[[\w:.%]+\]|[^@/?:,\[]*)(?::(?:\d+|\$\{\w+\}))?,?)*+)(?P<path>/.*?)??(?:\?(?P<query>\w+=.*))?"
 )
 _PASSWORD_VARIABLE = re.compile(r"(?<=:)\$\{\w+\}(?=@)|(?<=password=)\$\{\w+\}")
 _SECRET_VALUE = re.compile(rf"{SECRET_NAME}\s*=\s*([^;&\s]+)|:([^:]+)@", re.IGNORECASE)
@@ -58,18 +54,33 @@ def filled_in(text: str, setting: str) -> str:
     return expanded(text, setting)
 
 
-def parse(text: str) -> Address:
+def _split(text: str) -> tuple[str, str, str]:
+    """The scheme, the login and the place. People type passwords as they are, with @ and / in them."""
     scheme = _SCHEME.match(text)
-    rest = scheme and _REST.fullmatch(text, scheme.end())
-    if not (scheme and rest):
+    start = scheme.end() if scheme else 0
+    rest = text[start:]
+    before_query = re.split(r"\?\w+=", rest)[0]
+    # What looked like a query was part of the password if no server is named before it.
+    has_server = _PLACE.fullmatch(before_query.rpartition("@")[2])
+    login = (before_query if has_server else rest).rpartition("@")[0]
+    if not login or "/" in login.partition(":")[0]:
+        return text[:start], "", rest
+    return text[:start], login, rest[len(login) + 1 :]
+
+
+def parse(text: str) -> Address:
+    _, login, rest = _split(text)
+    scheme, place = scheme_of(text), _PLACE.fullmatch(rest)
+    if not (scheme and place):
         raise InputError("A source's address cannot be read. Write it as scheme://user:password@host:port/name.")
+    user, _, password = login.partition(":")
     return Address(
-        scheme=scheme[1].lower(),
-        host=rest["host"],
-        path=rest["path"] or "",
-        user=unquote(rest["user"] or ""),
-        password=unquote(rest["password"] or ""),
-        parameters=dict(parse_qsl((rest["query"] or "").replace("+", "%2B"))),
+        scheme=scheme,
+        host=place["host"],
+        path=place["path"] or "",
+        user=unquote(user),
+        password=unquote(password),
+        parameters=dict(parse_qsl((place["query"] or "").replace("+", "%2B"))),
     )
 
 
@@ -84,10 +95,10 @@ def display_name(text: str) -> str:
 def with_password_variable(text: str) -> str:
     """An address that is fit for a settings file."""
     variable = "${SCORECAST_PASSWORD}"
-    scheme = _SCHEME.match(text)
-    rest = scheme and _REST.fullmatch(text, scheme.end())
-    if rest and rest["password"] and not VARIABLE.fullmatch(rest["password"]):
-        text = text[: rest.start("password")] + variable + text[rest.end("password") :]
+    scheme, login, place = _split(text)
+    user, _, password = login.partition(":")
+    if scheme and password and not VARIABLE.fullmatch(password):
+        text = f"{scheme}{user}:{variable}@{place}"
     return re.sub(r"(?<=[?&]password=)(?!\$\{)[^&]+", variable, text)
 
 

@@ -76,7 +76,7 @@ class Connection:
             if self._cursor:
                 self._cursor.close()
             self._cursor = self.native.cursor()
-            self._cursor.execute(query)
+            self._cursor.execute(str(query))
             return self._cursor.fetch_record_batch()
 
         def batches() -> Iterator[pa.RecordBatch]:
@@ -93,7 +93,7 @@ class Connection:
     def execute(self, statement: str) -> None:
         def run() -> None:
             with closing(self.native.cursor()) as cursor:
-                cursor.adbc_statement.set_sql_query(statement)
+                cursor.adbc_statement.set_sql_query(str(statement))
                 cursor.adbc_statement.execute_update()
 
         self.ask(run)

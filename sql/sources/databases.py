@@ -46,7 +46,7 @@ class Database:
         def list_tables(connection: Connection) -> dict[str, Sql]:
             def run(step: str) -> pa.Table:
                 with connection.native.cursor() as cursor:
-                    cursor.execute(self._session.render(step))
+                    cursor.execute(str(self._session.render(step)))
                     return cursor.fetch_arrow_table()
 
             return connection.ask(lambda: self._driver.tables(connection.native, run))

@@ -17,7 +17,8 @@ _A_PIECE = re.compile(r"((part|data|chunk)?[-_.\d]+|part-.*|[0-9a-f-]{32,})?", r
 _ENDING = re.compile(r"(\.(gz|gzip|snappy|zstd|lz4|brotli))?\.[a-z]+(\.(gz|bz2|zst))?$", re.IGNORECASE)
 _MOMENT = re.compile(
     r"(?<![\da-z])(?P<year>(19|20)\d\d)(?P<mark>[-_.]?)(?P<month>\d\d)(?P=mark)(?P<day>\d\d)"
-    r"(?:[T_ -](?P<hour>[01]\d|2[0-3])[-_.:]?(?P<minute>[0-5]\d)(?:[-_.:]?[0-5]\d)?Z?)?(?![\da-z])",
+    r"(?:[T_ -](?P<hour>[01]\d|2[0-3])[-_.:]?(?P<minute>[0-5]\d)(?:[-_.:]?[0-5]\d)?Z?(?![-_.]\d))?"
+    r"(?![\da-z])",
     re.IGNORECASE,
 )
 _NO_VALUE = ("", "__HIVE_DEFAULT_PARTITION__")

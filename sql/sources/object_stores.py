@@ -40,6 +40,11 @@ def _no_metadata_service() -> Iterator[None]:
                 del os.environ[_NO_METADATA]
 
 
+def _endpoint(request: Request) -> str:
+    usual = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL", "")
+    return expanded(request.spec.endpoint or usual, f"{request.section}.endpoint").rstrip("/")
+
+
 def _s3(address: Address, request: Request, options: dict[str, Any]) -> Any:
     from fsspec.implementations.arrow import ArrowFSWrapper
     from pyarrow import fs
@@ -49,8 +54,8 @@ def _s3(address: Address, request: Request, options: dict[str, Any]) -> Any:
         "connect_timeout": min(spec.timeout, CONNECT_SECONDS),
         "request_timeout": min(spec.timeout, _LONGEST_S3_SILENCE),
     }
-    if spec.endpoint:
-        usual["endpoint_override"] = expanded(spec.endpoint, f"{request.section}.endpoint").rstrip("/")
+    if endpoint := _endpoint(request):
+        usual["endpoint_override"] = endpoint
     if address.user:
         usual |= {"access_key": address.user, "secret_key": address.password}
     with _no_metadata_service():
@@ -85,7 +90,7 @@ class ObjectStore:
             raise
         except (ImportError, TypeError, ValueError) as error:
             raise InputError(f"{address} cannot be opened: {self._secrets.struck_from(error)}") from None
-        self._home = request.spec.endpoint or ""
+        self._home = _endpoint(request)
         self._fetched: set[PurePath] = set()
 
     @contextmanager

@@ -152,6 +152,8 @@ class SourceReader:
 
     def _place(self, request: Request, given: str | os.PathLike[str]) -> tuple[Disk, PurePath]:
         text = self._text(request, given).removeprefix("file://")
+        if not text:
+            raise InputError(f"`{request.section}.source` is empty.")
         if not scheme_of(text):
             return self._local, Path(text).expanduser().absolute()
         address = parse(text)

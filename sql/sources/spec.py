@@ -46,8 +46,13 @@ class Location(Section):
 
     def beside(self, other: "Location") -> Self:
         """With no source of its own, it takes the other's, and the means to reach it."""
-        if self.source is not None:
+        if other.source is None:
             return self
+        if self.source is not None:
+            # Or else the keys for a team's own store would be sent to Amazon's.
+            return (
+                self.model_copy(update={"endpoint": other.endpoint}) if other.endpoint and not self.endpoint else self
+            )
         unset = (name for name in _CONNECTION if name == "source" or name not in self.model_fields_set)
         return self.model_copy(update={name: getattr(other, name) for name in unset})
 

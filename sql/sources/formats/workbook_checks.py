@@ -62,7 +62,7 @@ def check_sheet(path: Path, sheet: str) -> str | None:
             never_saved = any(entry.get("fullCalcOnLoad") in ("1", "true") for entry in index.iterfind("{*}calcPr"))
             for rows in _whole_rows(book, _member_of(book, index, sheet)):
                 if cells := _FILLED.findall(rows):
-                    widest = max(widest, *cells, key=lambda cell: (len(cell[0]), cell[0]))
+                    widest = max(widest, *dict(cells).items(), key=lambda cell: (len(cell[0]), cell[0]))
                     lowest = cells[-1]
                 uncalculated = uncalculated or _uncalculated_cell(rows, never_saved)
     except (zipfile.BadZipFile, ElementTree.ParseError, KeyError, ValueError, StopIteration) as error:
