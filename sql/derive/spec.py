@@ -1,13 +1,12 @@
 """The `[[totals]]` of the settings."""
 
-import re
 from typing import Literal, Self
 
 from pydantic import field_validator, model_validator
 
 from ..section import Section
+from ..selection import parse_horizons
 
-_RANGE = re.compile(r"\s*(\d{1,6})\s*(?:[-–]\s*(\d{1,6})\s*)?")
 _PARTS = ("by", "period", "horizons")
 
 
@@ -52,13 +51,13 @@ class Total(Section):
         if self.horizons is not None and self.period:
             raise ValueError("a total runs over `horizons` or over a `period`, not both")
         if isinstance(self.horizons, str) and not self.horizon_range:
-            raise ValueError(f'{self.horizons!r} is not a range of horizons, as in "1-4"')
+            raise ValueError(f'{self.horizons!r} is not one range of horizons, as in "1-4"')
         return self
 
 
 def _horizon_range(text: str) -> range:
-    found = _RANGE.fullmatch(text)
-    return range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)
+    (low, high), *others = parse_horizons(text)
+    return range(0) if others else range(low, high + 1)
 
 
 def check_titles(totals: list[Total]) -> list[Total]:
@@ -71,4 +70,5 @@ def check_titles(totals: list[Total]) -> list[Total]:
 def totals_from_flags(over: str | None, by: list[str]) -> list[dict[str, object]]:
     """A total for the horizons, and one for each `by`, in which commas cross columns."""
     crossed = [[name.strip() for name in each.split(",") if name.strip()] for each in by]
-    return [*([{"horizons": over}] if over else []), *({"by": columns} for columns in crossed)]
+    totals: list[dict[str, object]] = [{"horizons": over}] if over else []
+    return totals + [{"by": columns} for columns in crossed]

@@ -1,0 +1,1 @@
+"""Adds up the forecasts of a snapshot to those of its totals."""

@@ -1,0 +1,91 @@
+"""Scores and summarises one total as any input is, and takes its entry for the summary from that."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from ...metrics.findings import Exclusion, Form
+from ...metrics.forms.adding import Method
+from ...metrics.kernels.compiled import Ints
+from ...reports.summary import Summary
+from ...reports.summary.data import ModelFacts, RowCount
+from ...reports.summary.totals import Adding, TotalScores
+from ...reports.summary.verdicts import GateResult
+from ...sql.calendar.timeline import Reason
+from ...sql.derive.spans import INCOMPLETE, usual_length
+from ...sql.session import Session
+from ...sql.snapshot.snapshot import Snapshot
+from ..gate_settings import Gate
+from ..scoring.unstored import score_snapshot
+from ..settings import Settings
+from ..steps.summarise import Scope, summarise
+from .derived import Derived
+
+_WHY_EMPTY = {
+    Exclusion.INCOMPLETE: "No origin has a forecast for every period of this total.",
+    Exclusion.UNFINISHED_PERIOD: "None of its spans is over yet.",
+}
+
+
+def summarise_total(snapshot: Snapshot, scope: Scope, settings: Settings, gates: Sequence[Gate]) -> Summary:
+    """`scope` is that of the bottom level, whose notes are not repeated."""
+    calendar, given = snapshot.rules.calendar, scope.rules.calendar
+    own = settings.model_copy(update={"evaluation": snapshot.evaluation, "gates": list(gates)})
+    window = max(round(scope.window * usual_length(given) / usual_length(calendar)), 1)
+    with closing(Session(snapshot.folder, settings.memory_limit)) as session:
+        own_scope = replace(scope, rules=snapshot.rules, notes=[], window=window)
+        return summarise(score_snapshot(session, snapshot), own_scope, own).record
+
+
+def with_scores(entry: TotalScores, summary: Summary) -> TotalScores:
+    shared = TotalScores.model_fields.keys() & Summary.model_fields.keys()
+    return entry.model_copy(update={name: getattr(summary, name) for name in shared})
+
+
+def _left_out(derived: Derived, model: int) -> Counter[Exclusion]:
+    kinds = {each: Exclusion.INCOMPLETE if each == INCOMPLETE else Exclusion[each.name] for each in Reason if each}
+    return +Counter({kind: int(derived.left_out[reason, model]) for reason, kind in kinds.items()})
+
+
+def why_empty(derived: Derived) -> str:
+    counts = sum((_left_out(derived, model) for model in range(derived.left_out.shape[1])), Counter())
+    known = (sentence for kind, sentence in _WHY_EMPTY.items() if counts[kind])
+    return next(known, "None of its spans has actuals." if counts else "No forecast falls within it.")
+
+
+def _adding(facts: ModelFacts, methods: Ints, *, as_distributions: bool) -> Adding:
+    """By its commonest method. Draws with no spread count as points, and have no vote."""
+    is_drawn = as_distributions and Form.SAMPLES in facts.forms
+    method = Method(1 + int(methods[1:].argmax())) if methods[1:].any() or is_drawn else Method.POINTS
+    found = {"model": facts.model, "method": method.name.lower(), "from_quantiles": Form.QUANTILES in facts.forms}
+    return Adding.model_validate(found)
+
+
+def with_derivation(entry: TotalScores, derived: Derived, models: Sequence[str], bottom: Summary) -> TotalScores:
+    """Adds what was left out before scoring, and how each model was added up."""
+    scored, rows, adding = {row.model: row for row in entry.rows}, [], []
+    for facts in bottom.models:
+        model, number = facts.model, models.index(facts.model)
+        row = scored.get(model, RowCount(model=model, read=0, compared=0, excluded={}))
+        lost, methods = _left_out(derived, number), derived.methods[:, number]
+        rows.append(
+            row.model_copy(update={"read": row.read + lost.total(), "excluded": dict(lost + Counter(row.excluded))})
+        )
+        if methods.any():
+            adding.append(_adding(facts, methods, as_distributions=entry.by is None))
+    guessed = {each.model for each in adding if each.from_quantiles}
+    marked = {
+        name: [
+            row.model_copy(update={"estimated": list(bottom.catalog)}) if row.model in guessed else row
+            for row in getattr(entry, name)
+        ]
+        for name in ("scores", "apart", "models")
+    }
+    return entry.model_copy(update=marked | {"rows": rows, "adding": adding, "parts_left_out": derived.parts_left_out})
+
+
+def unchecked(gate: Gate, metric: str, reason: str) -> GateResult:
+    outcome = {"metric": gate.metric or metric, "status": "failed", "value": math.nan, "reason": reason}
+    return GateResult.model_validate(dict(gate) | outcome)
