@@ -6,6 +6,7 @@ from pathlib import Path
 
 import comparing
 import kernels
+import sources
 import storing
 
 GROUPS = {
@@ -13,6 +14,7 @@ GROUPS = {
     "compare": comparing.headline,
     "variety": comparing.variety,
     "store": storing.main,
+    "sources": sources.main,
 }
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from ..sql.derive.levels import split_levels
 from ..sql.errors import NothingToScore
 from ..sql.scores.reader import ScoreReader
 from ..sql.session import Session
@@ -21,6 +22,7 @@ from .scoring.workers import start_kernels
 from .settings import Settings, home_of, read_values, settings_from
 from .steps.read import survey_sources
 from .steps.summarise import Scope, summarise
+from .steps.totals import StagedTotals, add_totals, stage_totals, without_total_gates
 
 _SHARED_BY_SOURCES = ("date_order", "decimal", "encoding", "endpoint", "timeout")
 
@@ -61,18 +63,20 @@ def compare(
 @contextmanager
 def scored(
     settings: Settings, on_survey: Callable[[Survey], None] = lambda survey: None
-) -> Iterator[tuple[ScoreReader, Scope]]:
+) -> Iterator[tuple[ScoreReader, Scope, StagedTotals]]:
     """The sources, scored. Their private copy lasts for as long as anything can ask for its rows."""
     start_kernels()
     scratch = Path(tempfile.mkdtemp(prefix="scorecast-"))
     try:
         announce("Reading")
         with closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session:
-            survey = survey_sources(session, settings)
+            levels = split_levels(session, survey_sources(session, settings), settings)
+            survey = levels.bottom
             on_survey(survey)
             if survey.slots.reason.all():
                 raise NothingToScore(survey.why_nothing_is_due())
             snapshot = take_snapshot(session, survey, survey.parts, scratch, together=len(survey.parts))
+            totals = stage_totals(session, levels, scratch, snapshot)
         weakref.finalize(snapshot, shutil.rmtree, scratch, ignore_errors=True)
 
         window = settings.report.window
@@ -83,13 +87,13 @@ def scored(
             window=window if isinstance(window, int) else survey.rules.calendar.window,
         )
         with closing(Session(scratch, settings.memory_limit)) as session:
-            yield score_snapshot(session, snapshot), scope
+            yield score_snapshot(session, snapshot), scope, totals
     except BaseException:
         shutil.rmtree(scratch, ignore_errors=True)
         raise
 
 
 def compare_with(settings: Settings, on_survey: Callable[[Survey], None] = lambda survey: None) -> Result:
-    with scored(settings, on_survey) as (reader, scope):
+    with scored(settings, on_survey) as (reader, scope, totals):
         announce("Summarising")
-        return summarise(reader, scope, settings)
+        return add_totals(summarise(reader, scope, without_total_gates(settings)), totals, scope, settings)

@@ -5,7 +5,6 @@ from functools import reduce
 import numpy as np
 import pytest
 from scipy import stats
-
 from scorecast.metrics import NegativeBinomial, Pmf, Poisson, Quantiles, Samples
 from scorecast.metrics.forms.adding import Method, Parts, add_up
 from scorecast.metrics.forms.underdispersed import Underdispersed
