@@ -21,7 +21,7 @@ from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 from prefect.utilities.annotations import quote
 
 from ..sql.errors import InputError
-from ..sql.store.store import StoredPart
+from ..sql.store.manifest import StoredPart
 from . import runs
 from .pipeline import Pipeline
 from .runs import Finished
@@ -32,7 +32,7 @@ from .settings import Settings
 from .steps.plan import Plan, Request, plan_scoring
 from .steps.publish import Published
 from .steps.score import score_batch
-from .stored_reports import Every, StoredScores, Window, publish_from
+from .stored_reports import Draft, Every, Window, publish_draft
 from .watch import Watch, log_to_stderr
 
 Moment = datetime.date | datetime.datetime | int | str
@@ -52,7 +52,7 @@ _STEP: dict[str, Any] = {
 }
 plan_task: Task[..., Plan] = task(name="plan", **_STEP)(plan_scoring)
 score_task = task(name="score", **_STEP)(score_batch)
-publish_task: Task[..., Published] = task(name="publish", **_STEP)(publish_from)
+publish_task: Task[..., Published] = task(name="publish", **_STEP)(publish_draft)
 
 
 def _task_runner(dask: str | None) -> TaskRunner[Any]:
@@ -106,8 +106,8 @@ class _TaskPipeline(Pipeline):
         if failures:
             raise failures[0]
 
-    def publish(self, stored: StoredScores, window: Window, scratch: Path) -> Published:
-        return publish_task(quote(self.settings), quote(stored), quote(window), scratch)
+    def publish(self, draft: Draft) -> Published:
+        return publish_task(quote(self.settings), quote(draft))
 
 
 def _log(line: str) -> None:

@@ -1,23 +1,35 @@
-"""Keeps the store in step with the sources, and reports from it. Each step is a plain function."""
+"""Takes the sources into the store, scores what has changed, and reports. Each step is a plain function."""
 
+import time
 from collections.abc import Generator
-from concurrent.futures import as_completed
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from ..sql.errors import InputError, NothingToScore
-from ..sql.store.store import Store, StoredPart
+from ..sql.errors import InputError
+from ..sql.store.changes import Commit, Overtaken, committed, holding, undone
+from ..sql.store.manifest import Manifest, StoredPart
+from ..sql.store.store import Store
+from .gathering import Gathered, gather, gather_window
 from .progress import announce
-from .scoring.workers import scoring_pool, start_kernels
+from .scoring.workers import start_kernels
 from .settings import Settings
-from .steps.plan import Plan, Request, plan_scoring
+from .sheets import Holdings, Sheet
+from .steps.keep import store_of
+from .steps.plan import Plan, plan_scoring
 from .steps.publish import Published
-from .steps.score import score_batch
-from .stored_reports import StoredScores, Window, publish_from, store_of
+from .steps.score import score_here
+from .stored_reports import Draft, draft_report, publish_draft
+from .windows import Request, past_windows
+
+__all__ = ["Outcome", "Pipeline", "Request"]
+
+_TRIES_WHEN_OVERTAKEN = 5
+"""Each time another command has taken in newer rows meanwhile. A try reuses the scores of those before it."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Outcome:
     published: Published | None
     message: str
@@ -29,6 +41,7 @@ class Outcome:
     empty: str | None = None
     """Why the sources gave nothing to score."""
     remarks: tuple[str, ...] = ()
+    """What the sources have lost."""
 
 
 class Pipeline:
@@ -42,55 +55,105 @@ class Pipeline:
         return plan_scoring(self.settings, request, scratch)
 
     def score(self, scratch: Path, batches: int) -> Generator[list[StoredPart], None, None]:
-        with scoring_pool() as pool:
-            futures = [pool.submit(score_batch, scratch, index, self.store.folder) for index in range(batches)]
-            yield from (future.result() for future in as_completed(futures))
+        return score_here(scratch, batches, self.store.folder)
 
-    def publish(self, stored: StoredScores, window: Window, scratch: Path) -> Published:
-        return publish_from(self.settings, stored, window, scratch)
+    def publish(self, draft: Draft) -> Published:
+        return publish_draft(self.settings, draft)
 
     def execute(self, request: Request) -> Outcome:
         start_kernels()
+        for _ in range(_TRIES_WHEN_OVERTAKEN - 1):
+            with suppress(Overtaken):
+                return self._execute(request)
+        return self._execute(request)
+
+    def _execute(self, request: Request) -> Outcome:
         with self.store.lease(60 * self.settings.keep_superseded_minutes) as scratch:
+            announce("Reading")
+            plan = self.plan(request, scratch)
+            intake, sheet = plan.intake, plan.sheet
+            if isinstance(sheet, str):
+                self._commit(plan, request, None)
+                message = f"Nothing to score yet. {sheet}"
+                return Outcome(published=None, message=message, new_data=intake.has_news, empty=message)
+            scored = self._score(sheet, scratch)
+            announce("Publishing")
+            gathered = gather(self.settings, plan.holdings, request, sheet, scored, scratch)
+            # Nothing counts until the report has passed the refusals.
+            draft = draft_report(self.settings, gathered, scratch)
+            before, after = self._commit(plan, request, gathered)
             try:
-                return self._execute(request, scratch)
-            except NothingToScore as nothing:
-                message = f"Nothing to score yet. {nothing}"
-                return Outcome(None, message, empty=message)
+                missed = self._publish_past(Holdings(after, plan.holdings.damaged), request, gathered, scratch)
+                published = self.publish(draft)
+            except Exception:
+                with suppress(OSError):
+                    self.store.update(partial(undone, before=before, after=after))
+                raise
+        outcome = Outcome(
+            published=published,
+            message="",
+            scored=len(scored),
+            reused=len(sheet.reused) + sheet.trusted,
+            removed=len(before.standing.keys() - after.standing.keys()) if before.current == after.current else 0,
+            new_data=intake.has_news,
+            empty=intake.empty,
+            remarks=intake.remarks,
+        )
+        return replace(outcome, message="\n".join([*_account(outcome, scored, sheet, gathered), *missed]))
 
-    def _execute(self, request: Request, scratch: Path) -> Outcome:
-        announce("Reading")
-        plan = self.plan(request, scratch)
+    def _score(self, sheet: Sheet, scratch: Path) -> list[StoredPart]:
         scored: list[StoredPart] = []
-        announce("Scoring", 0, plan.batches)
-        # Each batch is committed as it ends, so an interrupted backfill resumes where it stopped.
+        announce("Scoring", 0, sheet.batches)
+        # Each batch is noted as it ends, so an interrupted backfill resumes where it stopped.
         # Closing waits for those under way, which must not outlive their scratch folder.
-        with closing(self.score(scratch, plan.batches)) as batches:
+        with closing(self.score(scratch, sheet.batches)) as batches:
             for done, parts in enumerate(batches, 1):
-                self.store.commit(plan.rules, plan.notes, parts)
+                if sheet.batches > 1:
+                    self.store.update(partial(holding, parts=parts))
                 scored += parts
-                announce("Scoring", done, plan.batches)
-        self.store.commit(plan.rules, plan.notes, dropped=plan.dropped)
-        counts = len(scored), len(plan.reused), len(plan.dropped)
-        lines = [
-            f"Scored {sum(part.forecasts for part in scored):,} forecasts. "
-            + "Target dates: {:,} scored, {:,} reused, {:,} removed.".format(*counts)
-        ]
+                announce("Scoring", done, sheet.batches)
+        return scored
 
-        # The report rests on this run's own parts, whatever another run commits meanwhile.
-        stored = StoredScores(plan.rules, plan.notes, plan.reused + scored, plan.behind)
-        windows = stored.past_windows(request.every) if request.every else []
+    def _commit(self, plan: Plan, request: Request, gathered: Gathered | None) -> tuple[Manifest, Manifest]:
+        commit = Commit(
+            base=plan.base.archive.revision,
+            archive=plan.intake.archive,
+            damaged=plan.holdings.damaged,
+            checked_ns=time.time_ns(),
+        )
+        if gathered:
+            commit = replace(
+                commit,
+                lane=gathered.sheet.lane,
+                leads=request.is_run,
+                parts=list(gathered.fresh.values()),
+                rules=gathered.sheet.all_rules,
+                retired=gathered.retired,
+            )
+        return self.store.update(partial(committed, commit=commit))
+
+    def _publish_past(self, holdings: Holdings, request: Request, gathered: Gathered, scratch: Path) -> list[str]:
+        """Returns why any could not be made."""
+        newest = [part.newest for part in gathered.shown if part.newest is not None]
+        windows, missed = past_windows(self.settings, request, gathered.sheet.rules.calendar, newest), []
         for done, window in enumerate(windows):
             announce("Publishing past reports", done, len(windows))
             try:
-                self.publish(stored, window, scratch)
+                past = gather_window(self.settings, holdings, Request(window), scratch)
+                self.publish(draft_report(self.settings, past, scratch))
             except InputError as error:
-                lines.append(f"No report up to {window.end}: {error}")
-        announce("Publishing")
-        published = self.publish(stored, request.window, scratch)
-        last_scored = max(part.key for part in stored.parts if part.forecasts)
-        if blank := sum(part.key > last_scored for part in stored.parts):
-            lines.append(
-                f"No forecast could be scored on the newest {blank:,} of these dates, so the report ends earlier."
-            )
-        return Outcome(published, "\n".join(lines), *counts, new_data=bool(scored))
+                missed.append(f"No report up to {window.end}: {error}")
+        return missed
+
+
+def _account(outcome: Outcome, scored: list[StoredPart], sheet: Sheet, gathered: Gathered) -> list[str]:
+    lines = [
+        f"Scored {sum(part.forecasts for part in scored):,} forecasts. "
+        f"Target dates: {outcome.scored:,} scored, {outcome.reused:,} reused, {outcome.removed:,} removed.",
+        *filter(None, [outcome.empty]),
+        *outcome.remarks,
+    ]
+    last = (gathered.periods.stop - 1) // sheet.rules.calendar.part_length
+    if blank := sum(key > last for key in sheet.due):
+        lines.append(f"No forecast could be scored on the newest {blank:,} of these dates, so the report ends earlier.")
+    return lines

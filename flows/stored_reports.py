@@ -1,84 +1,56 @@
 """Reports made from the store alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Literal, Self
 
-import numpy as np
-
-from ..metrics.findings import ALL, Note
-from ..sql.calendar.periods import Calendar, Moment
-from ..sql.calendar.spec import parse_moment
-from ..sql.errors import InputError, NothingToScore
+from ..metrics.findings import ALL, Note, NoteKind
+from ..sql.errors import InputError
 from ..sql.rules import Rules
 from ..sql.scores.reader import ScoreReader
 from ..sql.scores.stored import open_stored
 from ..sql.session import Session
-from ..sql.store.store import Store, StoredPart
+from ..sql.snapshot.past import read_sales
+from ..sql.store.changes import with_archive
+from ..sql.store.inherited import can_be_added
+from ..sql.store.manifest import Manifest
+from .gathering import Gathered, gather_window
 from .result import Result
-from .settings import Settings
+from .scoring.workers import start_kernels
+from .settings import Settings, settings_from
+from .sheets import Holdings, open_kept
+from .steps.keep import store_of
 from .steps.publish import Published, publish
 from .steps.summarise import Scope, summarise
+from .windows import Every, Request, Window, ending_at, part_keys
 
-Every = Literal["day", "week", "month"]
-_ENDLESS = 1 << 40
-_MONDAY = 4
-
-
-@dataclass(frozen=True)
-class Window:
-    """Target dates, both ends included. With no start, it has the length that the settings give."""
-
-    start: Moment | None = None
-    end: Moment | None = None
-
-    @classmethod
-    def parse(cls, start: str | None, end: str | None) -> Self:
-        try:
-            return cls(*(None if text is None else parse_moment(text) for text in (start, end)))
-        except ValueError as error:
-            raise InputError(f"{error}.") from None
-
-    def periods(self, calendar: Calendar) -> tuple[int, int]:
-        first = -_ENDLESS if self.start is None else calendar.first_dated_from(self.start)
-        last = _ENDLESS if self.end is None else calendar.last_dated_until(self.end)
-        if first > last:
-            raise InputError(f"No period is dated from {self.start} to {self.end}. Check their order.")
-        return first, last
+__all__ = [
+    "Draft",
+    "Every",
+    "Window",
+    "draft_report",
+    "has_store",
+    "publish_draft",
+    "reading_scores",
+    "report",
+    "reporting",
+    "require_store",
+    "store_of",
+    "stored_scores",
+]
 
 
-@dataclass(frozen=True)
-class StoredScores:
-    """Parts of the store, and what is known of their sources."""
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    """A report that has passed the refusals."""
 
-    rules: Rules
-    notes: list[Note]
-    parts: list[StoredPart]
-    behind: Sequence[StoredPart] = ()
-    """Earlier parts, which only a gate may look back on."""
-
-    @property
-    def newest(self) -> int | None:
-        return max((part.newest for part in self.parts if part.newest is not None), default=None)
-
-    def between(self, first: int, last: int) -> "StoredScores":
-        length = self.rules.calendar.part_length
-        parts = [part for part in self.parts if first // length <= part.key <= last // length]
-        return StoredScores(self.rules, self.notes, sorted(parts, key=lambda part: part.key))
-
-    def past_windows(self, every: Every) -> list[Window]:
-        """A window that ends with the last scored period of each day, week or month but the newest."""
-        calendar = self.rules.calendar
-        periods = np.array(sorted(part.newest for part in self.parts if part.newest is not None), np.int64)
-        stamps = calendar.stamp(periods)
-        groups = Calendar(every, _MONDAY).index(stamps)
-        return [Window(end=end) for end in calendar.values(stamps[:-1][np.diff(groups) > 0]).to_pylist()]
-
-
-def store_of(settings: Settings) -> Store:
-    return Store(settings.workspace / "store")
+    result: Result
+    usual: bool
+    chosen: bool
+    newest: int | None
+    fingerprints: dict[int, str]
 
 
 def _concerns(note: Note, last: int) -> bool:
@@ -87,71 +59,110 @@ def _concerns(note: Note, last: int) -> bool:
     return not isinstance(period, int) or period <= last
 
 
-def summarise_stored(
-    settings: Settings, stored: StoredScores, window: Window, scratch: Path, models: list[str] | None = None
-) -> Result:
-    store, rules, usual = store_of(settings), stored.rules, settings.report.window
-    first, last = window.periods(rules.calendar)
-    inside = stored.between(first, last)
-    if not inside.parts:
-        raise NothingToScore("The store holds no scores for these dates. Run `scorecast run` or `backfill` first.")
-    # Where nothing was scored, the counts still tell why.
-    last = min(last, inside.parts[-1].key * rules.calendar.part_length if inside.newest is None else inside.newest)
-    length = usual if isinstance(usual, int) else rules.calendar.window
-    if window.start is not None:
-        length = last - first + 1
-    elif usual != "all":
-        first = last - length + 1
-
-    shown = stored.between(first, last).parts
-    if unfit := [part for part in shown if part.rules != rules.digest or not store.is_whole(part)]:
-        date = rules.calendar.name(unfit[0].key * rules.calendar.part_length)
-        raise InputError(
-            f"{len(unfit):,} dates in this window, from {date} on, were scored under other settings or have lost "
-            "their files. Run `scorecast run` to score them again."
-        )
+@contextmanager
+def _opened(settings: Settings, gathered: Gathered, scratch: Path) -> Iterator[tuple[ScoreReader, Scope]]:
+    sheet, periods = gathered.sheet, gathered.periods
+    rules, calendar = sheet.rules, sheet.rules.calendar
+    notes = [note for note in sheet.notes if _concerns(note, periods.stop - 1 + calendar.week)]
+    if left_out := gathered.left_out:
+        since = calendar.name(left_out[0] * calendar.part_length)
+        if not gathered.shown:
+            raise InputError(f"The scores from {since} on are damaged, and their inputs were not kept. Restore them.")
+        notes.append(Note(kind=NoteKind.INHERITED_LEFT_OUT, what=since, n=len(left_out)))
     if any(gate.segment not in (ALL, *rules.segments) for gate in settings.gates):
-        raise InputError("A gate names a segment that the stored scores lack. Run `scorecast run` to score them again.")
-    looks_back = any(gate.not_worse_than_before for gate in settings.gates)
-    behind = StoredScores(rules, [], [*stored.behind, *stored.parts])
-    earlier = behind.between(last - 2 * length + 1, first - 1).parts if looks_back else []
-    files = store.score_files(shown, [part for part in earlier if part.rules == rules.digest and store.is_whole(part)])
-    scope = Scope(
-        rules=rules,
-        notes=[note for note in stored.notes if _concerns(note, last + rules.calendar.week)],
-        fingerprints=[part.fingerprint for part in shown],
-        window=length,
-        models=models,
+        raise InputError("A gate names a segment that these dates lack, and their inputs were not kept.")
+    fingerprints = [part.fingerprint for part in gathered.shown]
+    # Inherited scores cannot be made again without the other models, so those are left out of their sums.
+    inherited = [part for part in gathered.shown if part != gathered.fresh.get(part.key)]
+    models = settings.evaluation.models or None if inherited else None
+    scope = Scope(rules=rules, notes=notes, fingerprints=fingerprints, window=sheet.length, models=models)
+    files = store_of(settings).score_files(gathered.shown, gathered.earlier)
+    with closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session:
+        if survey := sheet.survey:
+            reading = open_kept(session, settings, gathered.holdings).outcomes
+            files = replace(files, read_sales=partial(read_sales, session, replace(survey, reading=reading), scratch))
+        yield open_stored(session, files, settings.evaluation, periods, scratch), scope
+
+
+def draft_report(settings: Settings, gathered: Gathered, scratch: Path, *, chosen: bool = False) -> Draft:
+    with _opened(settings, gathered, scratch) as (reader, scope):
+        result = summarise(reader, scope, settings)
+    calendar, periods = gathered.sheet.rules.calendar, gathered.periods
+    asked, usual = (
+        [key for key in gathered.sheet.dates if key in part_keys(each, calendar)]
+        for each in (periods, ending_at(periods.stop - 1, settings, Request(), calendar))
     )
-    with closing(Session(scratch, settings.memory_limit)) as session:
-        reader = open_stored(session, files, settings.evaluation, range(first, last + 1), scratch)
-        return summarise(reader, scope, settings)
+    return Draft(
+        result=result,
+        usual=not chosen and asked == usual,
+        chosen=chosen,
+        newest=gathered.newest,
+        fingerprints={part.key: part.fingerprint for part in gathered.shown},
+    )
 
 
-def publish_from(
-    settings: Settings, stored: StoredScores, window: Window, scratch: Path, models: list[str] | None = None
-) -> Published:
-    result = summarise_stored(settings, stored, window, scratch, models)
-    calendar, shown = stored.rules.calendar, result.record.window
+def _newest_score(manifest: Manifest) -> int | None:
+    return max((part.newest for part in manifest.standing.values() if part.newest is not None), default=None)
 
-    def in_store() -> StoredScores:
-        return StoredScores(stored.rules, [], list(store_of(settings).manifest().parts.values()))
 
-    first, last = window.periods(calendar)
-    last = min(last, stored.between(first, last).newest or 0)
-    length = settings.report.window or calendar.window
-    usual_first = -_ENDLESS if length == "all" else last - length + 1
-
-    def marks(scores: StoredScores, since: int) -> list[str]:
-        return [part.fingerprint for part in scores.between(since, last).parts]
-
+def publish_draft(settings: Settings, draft: Draft) -> Published:
     def is_current() -> bool:
-        now = in_store()
-        return shown.last == calendar.name(now.newest or 0) and marks(now, usual_first) == marks(stored, usual_first)
+        manifest = store_of(settings).manifest()
+        parts = (*manifest.lanes.get(manifest.current or "", {}).values(), *manifest.inherited.values())
+        stored = {part.fingerprint for part in parts}
+        return draft.newest == _newest_score(manifest) and {*draft.fingerprints.values()} <= stored
 
-    same_dates = window.start is None or marks(in_store(), usual_first) == marks(in_store(), first)
     shelf = settings.workspace / "reports"
-    return publish(result, shelf, usual=not models and same_dates, chosen=bool(models), is_current=is_current)
+    return publish(draft.result, shelf, usual=draft.usual, chosen=draft.chosen, is_current=is_current)
+
+
+def has_store(settings: Settings) -> bool:
+    manifest = store_of(settings).manifest()
+    return bool(manifest.archive.feeds or manifest.inherited)
+
+
+def require_store(settings: Settings) -> None:
+    if not has_store(settings):
+        raise InputError(f"There is no store in {store_of(settings).folder} yet. Run `scorecast run` first.")
+
+
+@contextmanager
+def _gathered(settings: Settings, window: Window) -> Iterator[tuple[Gathered, Path]]:
+    store = store_of(settings)
+    require_store(settings)
+    start_kernels()
+    with store.lease(60 * settings.keep_superseded_minutes) as scratch:
+        manifest = store.manifest()
+        damaged, newest, cap = store.damaged(manifest), _newest_score(manifest), None
+        if window.end is None and newest is not None:
+            cap = manifest.rules[next(iter(manifest.standing.values())).rules].calendar, newest
+        holdings = Holdings(with_archive(manifest, manifest.archive, damaged), damaged)
+        yield gather_window(settings, holdings, Request(window, cap=cap), scratch), scratch
+
+
+@contextmanager
+def reporting(settings: Settings, window: Window, **choices: object) -> Iterator[Published]:
+    """Publish a report without reading the sources or changing the store. Its single scores last within the block.
+
+    `choices` are keys of [evaluation] that hold for this report alone.
+    """
+    if choices := {key: value for key, value in choices.items() if value}:
+        given = {key: getattr(settings.evaluation, key) for key in settings.evaluation.model_fields_set}
+        settings = settings_from(dict(settings) | {"evaluation": given | choices}, "The options")
+    with _gathered(settings, window) as (gathered, scratch):
+        yield publish_draft(settings, draft_report(settings, gathered, scratch, chosen=bool(choices)))
+
+
+def report(settings: Settings, window: Window, models: list[str] | None = None, **choices: object) -> Published:
+    with reporting(settings, window, models=models, **choices) as published:
+        return published
+
+
+@contextmanager
+def stored_scores(settings: Settings, window: Window | None = None) -> Iterator[tuple[ScoreReader, Scope]]:
+    """The scores that `report` would publish."""
+    with _gathered(settings, window or Window()) as (gathered, scratch), _opened(settings, gathered, scratch) as opened:
+        yield opened
 
 
 @contextmanager
@@ -160,24 +171,19 @@ def reading_scores(settings: Settings, weeks: int) -> Iterator[tuple[ScoreReader
     store = store_of(settings)
     with store.lease(60 * settings.keep_superseded_minutes) as scratch:
         manifest = store.manifest()
-        fit = [part for part in manifest.parts.values() if part.rules == manifest.current]
-        if all(part.newest is None for part in fit):
+        standing, last = manifest.standing, _newest_score(manifest)
+        if last is None:
             yield None
             return
-        stored = StoredScores(manifest.rules[str(manifest.current)], [], fit)
-        last = stored.newest or 0
-        first = last - weeks * stored.rules.calendar.week + 1
-        files = store.score_files([], [part for part in stored.between(first, last).parts if store.is_whole(part)])
+        rules = manifest.rules[next(part for part in standing.values() if part.newest == last).rules]
+        periods = range(last - weeks * rules.calendar.week + 1, last + 1)
+        # Each week is ranked by itself, so its dates may have other levels than the newest.
+        fit = {name for name, r in manifest.rules.items() if can_be_added(r, rules, but={"levels"})}
+        keys = part_keys(periods, rules.calendar)
+        parts = [part for key, part in standing.items() if key in keys and part.rules in fit]
+        whole = [p for p in parts if all(f.is_whole(store.folder, manifest.checked_ns) for f in p.sums.values())]
+        if not whole:
+            yield None
+            return
         with closing(Session(scratch, settings.memory_limit)) as session:
-            yield open_stored(session, files, settings.evaluation, range(first, last + 1), scratch), stored.rules
-
-
-def report(settings: Settings, window: Window, models: list[str] | None = None) -> Published:
-    """Publish a report for any window and set of models, without reading the sources."""
-    store = store_of(settings)
-    if store.manifest().current is None:
-        raise InputError(f"There is no store in {store.folder} yet. Run `scorecast run` first.")
-    with store.lease(60 * settings.keep_superseded_minutes) as scratch:
-        manifest = store.manifest()
-        stored = StoredScores(manifest.rules[str(manifest.current)], manifest.notes, list(manifest.parts.values()))
-        return publish_from(settings, stored, window, scratch, models)
+            yield open_stored(session, store.score_files([], whole), settings.evaluation, periods, scratch), rules

@@ -1,87 +1,181 @@
-"""The plan step: which target dates need scoring, and a snapshot of their rows."""
+"""The plan step: which target dates need scoring, and snapshots of their kept rows."""
 
-from contextlib import closing
-from dataclasses import dataclass, field
+import shutil
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Self
 
-from ...metrics.findings import Note
-from ...sql.calendar.periods import Calendar, Moment
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from ...sql.errors import InputError, NothingToScore
+from ...sql.reading.chosen_models import model_names
 from ...sql.rules import Rules
 from ...sql.session import Session
 from ...sql.snapshot.staging import take_snapshot
-from ...sql.store.store import StoredPart
-from ...sql.survey.parts import Part
+from ...sql.store.archive import digest_of
+from ...sql.store.changes import with_archive
+from ...sql.store.intake import Intake
+from ...sql.store.kept_inputs import KeptInputs
+from ...sql.store.manifest import Manifest, Parts
+from ...sql.survey.survey import Known, Survey, take_survey
 from ..settings import Settings
-from ..stored_reports import Every, Window, store_of
-from .read import survey_sources
+from ..sheets import Holdings, Sheet, inherited_periods, inherited_sheet, look_back, open_kept
+from ..windows import Frame, Request, find_frame, part_keys
+from .keep import keep_source, store_of
+
+__all__ = ["SNAPSHOTS", "Plan", "Request", "plan_scoring", "plan_window"]
 
 DATES_IN_TASK = 7
 """Where they are large. A task is the unit of retrying and resuming."""
+SNAPSHOTS = "snapshots"
+"""The folder in the scratch that has one for each snapshot, named by the number of its first batch."""
+_RULES_OF_A_WINDOW = {"levels", "points_as_means"}
+"""These follow from the forecasts at hand, so a change in them is no reason to score older dates again."""
 
 
-@dataclass(frozen=True)
-class Request:
-    """A run where `window` is open, else a backfill of it."""
-
-    window: Window = field(default_factory=Window)
-    as_of: Moment | None = None
-    every: Every | None = None
-
-    @classmethod
-    def of_run(cls, as_of: str | None = None) -> Self:
-        return cls(as_of=Window.parse(None, as_of).end)
-
-    def parts(self, calendar: Calendar) -> range:
-        first, last = self.window.periods(calendar)
-        if self.as_of is not None:
-            last = min(last, calendar.last_over_by(self.as_of))
-        return range(first // calendar.part_length, last // calendar.part_length + 1)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Plan:
-    rules: Rules
-    notes: list[Note]
-    reused: list[StoredPart]
-    behind: list[StoredPart]
-    """The stored parts before a backfill's dates that are up to date."""
-    dropped: list[int]
-    batches: int
+    base: Manifest
+    intake: Intake
+    holdings: Holdings
+    sheet: Sheet | str
+    """Or why there is nothing to score."""
 
 
 def plan_scoring(settings: Settings, request: Request, scratch: Path) -> Plan:
-    """Find the parts whose fingerprint has changed, and copy their rows to `scratch`."""
+    """Take in the source, find the parts whose fingerprint has changed, and copy their rows to `scratch`."""
     store = store_of(settings)
-    with closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session:
-        survey = survey_sources(session, settings)
-        calendar = survey.rules.calendar
-        manifest = store.manifest().under(calendar)
-        scope = request.parts(calendar)
-        newest = min(survey.timeline.newest, survey.last_over) // calendar.part_length
-        due = [part for part in survey.parts if part.key in scope and part.key <= newest]
-        if request.every and not calendar.has_dates:
-            raise InputError(f"--every {request.every} needs periods that are dates.")
-        # Leaving the store alone here keeps it through a source's truncate-and-reload.
-        if not due:
-            nothing = survey.slots.reason.all()
-            raise NothingToScore(
-                survey.why_nothing_is_due() if nothing else "No forecast in these dates has an actual."
-            )
+    manifest = store.manifest()
+    damaged = store.damaged(manifest)
+    intake = Intake(archive=manifest.archive)
+    if request.reads_sources:
+        intake = keep_source(settings, request, manifest.archive, damaged, scratch)
+    holdings = Holdings(with_archive(manifest, intake.archive, damaged), damaged)
+    sheet: Sheet | str
+    try:
+        sheet = plan_window(settings, holdings, request, scratch, with_older=request.is_run)
+    except NothingToScore as nothing:
+        sheet = str(nothing)
+    return Plan(base=manifest, intake=intake, holdings=holdings, sheet=sheet)
 
-        def is_current(part: Part) -> bool:
-            old = manifest.parts.get(part.key)
-            return old is not None and old.fingerprint == part.fingerprint and store.is_whole(old)
 
-        reused = {part.key: manifest.parts[part.key] for part in due if is_current(part)}
-        stale = [part for part in due if part.key not in reused]
-        dropped = sorted({key for key in manifest.parts if key in scope} - {part.key for part in due})
-        batches = 0
-        if stale:
-            snapshot = take_snapshot(session, survey, stale, scratch, DATES_IN_TASK)
+def plan_window(
+    settings: Settings, holdings: Holdings, request: Request, scratch: Path, *, with_older: bool = False
+) -> Sheet:
+    """From the store alone. `with_older` also brings the dates before the window up to date."""
+    manifest = holdings.manifest
+    shutil.rmtree(scratch / SNAPSHOTS, ignore_errors=True)
+    try:
+        with closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session:
+            kept = open_kept(session, settings, holdings)
+            if settings.evaluation.models and not manifest.inherited and (present := kept.models):
+                model_names(settings.evaluation.models, present)
+            frame = find_frame(kept, settings, request, partial(inherited_periods, manifest))
+            if request.every and not frame.chronology.calendar.has_dates:
+                raise InputError(f"--every {request.every} needs periods that are dates.")
+            return _Planner(settings, manifest, kept, frame, scratch / SNAPSHOTS).plan(with_older)
+    except NothingToScore:
+        if sheet := inherited_sheet(settings, manifest, request):
+            return sheet
+        raise
+
+
+class _Planner:
+    def __init__(self, settings: Settings, manifest: Manifest, kept: KeptInputs, frame: Frame, folder: Path) -> None:
+        self._settings, self._manifest, self._kept, self._frame, self._folder = settings, manifest, kept, frame, folder
+        self._calendar = frame.chronology.calendar
+        self._inherited = inherited_periods(manifest, self._calendar)
+        self._scored = {part.fingerprint: part for part in manifest.parts}
+        self._reused: Parts = {}
+        self._rules: dict[str, Rules] = {}
+        self._has_history: set[int] = set()
+        self._batches = 0
+
+    def plan(self, with_older: bool) -> Sheet:
+        kept, frame, calendar = self._kept, self._frame, self._calendar
+        shown = part_keys(frame.periods, calendar)
+        if not len(groups := self._groups(shown)):
+            raise NothingToScore("No forecast in these dates has an actual.")
+        survey = self._survey(groups)
+        self._stage(survey)
+        length, earlier = look_back(self._settings, calendar, frame.periods)
+        before = part_keys(earlier, calendar).start if earlier else shown.start
+        self._stage_behind(range(before, shown.start), survey.rules)
+        lane, bases = digest_of(calendar.grain, calendar.anchor, calendar.label, kept.forecasts.id), self._bases(survey)
+        older = {key: basis for key, basis in bases.items() if with_older and key < before}
+        trusted = self._stage_older(older, self._manifest.lanes.get(lane, {}))
+        stalled = frame.chronology.stalled_feeds(frame.chronology.slots_of(kept.of_models(frame.models))[0])
+        return Sheet(
+            rules=survey.rules,
+            notes=[*survey.notes, *stalled],
+            periods=frame.periods,
+            length=length,
+            earlier=earlier,
+            dates=sorted({*bases, *(period // calendar.part_length for period in self._inherited)}),
+            due=frame.due.tolist(),
+            lane=lane,
+            survey=survey,
+            bases=bases,
+            reused=self._reused,
+            trusted=trusted,
+            has_history=self._has_history,
+            all_rules=self._rules,
+            batches=self._batches,
+        )
+
+    def _bases(self, survey: Survey) -> dict[int, str]:
+        """For each part, a digest that needs no row to be read, and changes whenever its fingerprint may."""
+        keys, tables = np.unique(self._frame.keys), sorted(self._kept.feed.tables.values())
+        terms = digest_of(survey.rules.model_dump_json(exclude=_RULES_OF_A_WINDOW), survey.meaning, tables)
+        revisions = self._kept.revisions(self._frame.chronology, keys)
+        return {key: f"{terms} {revision}" for key, revision in zip(keys.tolist(), revisions.tolist(), strict=True)}
+
+    def _groups(self, keys: range) -> pa.Table:
+        return self._kept.groups.filter((self._frame.keys >= keys.start) & (self._frame.keys < keys.stop))
+
+    def _survey(self, groups: pa.Table, rules: Rules | None = None) -> Survey:
+        known = Known(groups=groups, chronology=self._frame.chronology, rules=rules)
+        return take_survey(self._kept.files.session, self._kept.reading(groups), self._settings, known)
+
+    def _stage_older(self, bases: dict[int, str], stored: Parts) -> int:
+        """Returns how many of these parts need no look."""
+        stale = [key for key, basis in bases.items() if key not in stored or stored[key].basis != basis]
+        keys = range(stale[0], stale[-1] + 1) if stale else range(0)
+        self._stage_behind(keys, None)
+        return sum(key not in keys for key in bases)
+
+    def _stage_behind(self, keys: range, rules: Rules | None) -> None:
+        """Dates before the window have no say in its report, so one that cannot be surveyed does not stop it."""
+        groups, survey = self._groups(keys), None
+        for model in {*pc.unique(groups["model"]).to_pylist()} - self._frame.models:
+            if not self._shares_periods(model):
+                groups = groups.filter(pc.field("model") != model)
+        if len(groups):
+            with suppress(InputError):
+                survey = self._survey(groups, rules)
+        if survey:
+            self._stage(survey)
+
+    def _shares_periods(self, model: str) -> bool:
+        with suppress(InputError):
+            return self._kept.chronology({model, *self._frame.models}).calendar == self._calendar
+        return False
+
+    def _stage(self, survey: Survey) -> None:
+        self._rules[survey.rules.digest] = survey.rules
+        oldest_inherited = min(self._inherited, default=None)
+        for part in survey.parts:
+            if part.fingerprint in self._scored:
+                self._reused[part.key] = self._scored[part.fingerprint]
+            if oldest_inherited is not None:
+                looks_back_to = survey.slots.history_end[part.slots].min() - self._calendar.window + 1
+                if survey.timeline.first <= max(looks_back_to, oldest_inherited):
+                    self._has_history.add(part.key)
+        if stale := [part for part in survey.parts if part.key not in self._reused]:
+            folder = self._folder / str(self._batches)
+            snapshot = take_snapshot(self._kept.files.session, survey, stale, folder, DATES_IN_TASK)
             snapshot.save()
-            batches = len(snapshot.batches)
-        notes = survey.notes + survey.chronology.stalled_feeds(survey.slots)
-        behind = [manifest.parts[part.key] for part in survey.parts if part.key < scope.start and is_current(part)]
-        return Plan(survey.rules, notes, list(reused.values()), behind, dropped, batches)
+            self._batches += len(snapshot.batches)

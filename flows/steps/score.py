@@ -1,18 +1,23 @@
 """The score step: one batch of a snapshot, scored and written to the store."""
 
+from collections.abc import Generator
+from concurrent.futures import as_completed
 from pathlib import Path
 
 from ...sql.snapshot.snapshot import Snapshot
+from ...sql.store.manifest import StoredPart
 from ...sql.store.part_writer import PartWriter
-from ...sql.store.store import StoredPart
 from ..scoring.engine import score_rows
 from ..scoring.reduction import Reduction
 from ..scoring.rows import scored_rows
+from ..scoring.workers import scoring_pool
+from .plan import SNAPSHOTS
 
 
 def score_batch(scratch: Path, index: int, store_folder: Path) -> list[StoredPart]:
-    snapshot = Snapshot.open(scratch)
-    batch, length = snapshot.batches[index], snapshot.rules.calendar.part_length
+    first = max(number for folder in (scratch / SNAPSHOTS).iterdir() if (number := int(folder.name)) <= index)
+    snapshot = Snapshot.open(scratch / SNAPSHOTS / str(first))
+    batch, length = snapshot.batches[index - first], snapshot.rules.calendar.part_length
     with PartWriter(store_folder, snapshot.rules, batch.parts) as writer:
         for number in batch.chunks:
             chunk = score_rows(snapshot, snapshot.rows(number), with_band=True)
@@ -21,3 +26,10 @@ def score_batch(scratch: Path, index: int, store_folder: Path) -> list[StoredPar
                 rows = scored_rows(snapshot, chunk, range(part.key * length, (part.key + 1) * length))
                 writer.add_scores(part, rows, last=number == batch.chunks[-1])
         return writer.finish()
+
+
+def score_here(scratch: Path, batches: int, store_folder: Path) -> Generator[list[StoredPart], None, None]:
+    """All batches, in threads of this process, as they end."""
+    with scoring_pool() as pool:
+        futures = [pool.submit(score_batch, scratch, index, store_folder) for index in range(batches)]
+        yield from (future.result() for future in as_completed(futures))

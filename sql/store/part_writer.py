@@ -16,7 +16,8 @@ from ..rules import Rules
 from ..scores.stored import without_plain_points
 from ..scores.tables import SumTable
 from ..survey.parts import Part
-from .store import StoredPart, part_files, sums_file
+from .files import StoredFile
+from .manifest import StoredPart
 
 _RARELY_REPEATED = {"mean", "rps", "cross_entropy", "wis"}
 
@@ -80,25 +81,26 @@ class PartWriter:
     def finish(self) -> list[StoredPart]:
         keys = np.array([part.key for part in self._parts])
         ids = np.array([secrets.randbits(53) for _ in self._parts])
+        files = {}
         for name in SumTable:
             table = pa.concat_tables(sums[name] for sums in self._sums)
             owner = np.searchsorted(keys, table["period"].to_numpy() // self._rules.calendar.part_length)
-            path = self._new_file(sums_file(self._stem, name))
+            path = self._new_file(file := f"sums/{self._stem}-{name}.parquet")
             pq.write_table(table.append_column("part", [ids[owner]]), path, compression="zstd", store_schema=False)
-        for path in (*self._written, self._folder / "scores", self._folder / "sums"):
-            flush(path)
-        rules = self._rules.digest
-        return [
+            files[name.value] = StoredFile.seal(self._folder, file)
+        parts = [
             StoredPart(
-                part.key,
-                part.fingerprint,
-                rules,
-                part_id,
-                self._scores[part.key],
-                self._stem,
-                [(self._folder / file).stat().st_size for file in part_files(self._scores[part.key], self._stem)],
-                self._forecasts[part.key],
-                self._newest.get(part.key),
+                key=part.key,
+                fingerprint=part.fingerprint,
+                rules=self._rules.digest,
+                id=part_id,
+                scores=[StoredFile.seal(self._folder, file) for file in self._scores[part.key]],
+                sums=files,
+                forecasts=self._forecasts[part.key],
+                newest=self._newest.get(part.key),
             )
             for part, part_id in zip(self._parts, ids.tolist(), strict=True)
         ]
+        for folder in ("scores", "sums"):
+            flush(self._folder / folder)
+        return parts

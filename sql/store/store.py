@@ -1,72 +1,28 @@
-"""The score store: immutable Parquet files, and a manifest that says which of them count."""
+"""The store's folder: immutable Parquet files, and a manifest that says which of them count."""
 
-import json
 import os
 import secrets
 import shutil
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import filelock
 
-from ...metrics.findings import Note
-from ..calendar.periods import Calendar
 from ..durable import replace_text
 from ..errors import InputError
-from ..rules import Rules
 from ..scores.stored import ScoreFiles
 from ..scores.tables import SumTable
-
-FORMAT = 1
-
-
-@dataclass(frozen=True)
-class StoredPart:
-    key: int
-    fingerprint: str
-    rules: str
-    """The digest of the rules that it was scored under."""
-    id: int
-    """Marks its rows in the files of sums, which several parts share."""
-    scores: list[str]
-    sums: str
-    sizes: list[int]
-    """The bytes in each of its `files`."""
-    forecasts: int
-    newest: int | None
-    """Its last period with a score."""
-
-    @property
-    def files(self) -> list[str]:
-        return part_files(self.scores, self.sums)
+from . import format_1
+from .day_files import KEPT
+from .files import Saved
+from .manifest import FORMAT, Manifest, StoredPart
 
 
-def sums_file(stem: str, table: str) -> str:
-    return f"sums/{stem}-{table}.parquet"
-
-
-def part_files(scores: list[str], sums: str) -> list[str]:
-    return [*scores, *(sums_file(sums, table) for table in SumTable)]
-
-
-@dataclass
-class Manifest:
-    parts: dict[int, StoredPart] = field(default_factory=dict)
-    rules: dict[str, Rules] = field(default_factory=dict)
-    current: str | None = None
-    """The digest of the rules of the last run."""
-    notes: list[Note] = field(default_factory=list)
-
-    @property
-    def files(self) -> set[str]:
-        return {file for part in self.parts.values() for file in part.files}
-
-    def under(self, calendar: Calendar) -> "Manifest":
-        """Without the parts of another calendar, whose keys mean other dates."""
-        return replace(self, parts={k: p for k, p in self.parts.items() if self.rules[p.rules].calendar == calendar})
+class _Header(Saved):
+    format: int
 
 
 @dataclass(frozen=True)
@@ -77,64 +33,62 @@ class Store:
     def _manifest_path(self) -> Path:
         return self.folder / "manifest.json"
 
+    @property
+    def _spare_path(self) -> Path:
+        """A copy of the manifest, without which the kept rows could not be told from leftovers."""
+        return self.folder / "manifest.spare.json"
+
     def _lock(self) -> filelock.BaseFileLock:
         return filelock.FileLock(self.folder / "manifest.lock")
 
     def manifest(self) -> Manifest:
+        # Looked for first, as it is written after the manifest.
+        has_spare = self._spare_path.exists()
         try:
-            saved = json.loads(self._manifest_path.read_bytes())
-            if saved["format"] <= FORMAT:
-                rules = {digest: Rules.model_validate(fields) for digest, fields in saved["rules"].items()}
-                # Digests are worked out anew, so that they do not depend on the release that saved them.
-                digests = {old: each.digest for old, each in rules.items()}
-                parts = {part["key"]: StoredPart(**part | {"rules": digests[part["rules"]]}) for part in saved["parts"]}
-                notes = [Note(**note) for note in saved["notes"]]
-                return Manifest(parts, {each.digest: each for each in rules.values()}, digests[saved["current"]], notes)
-        except FileNotFoundError:
-            return Manifest()
-        except (ValueError, KeyError, TypeError) as error:
+            text = self._manifest_path.read_bytes()
+            found = _Header.model_validate_json(text).format
+            if found <= FORMAT:
+                return format_1.migrate(text) if found == 1 else Manifest.model_validate_json(text)
+        except (FileNotFoundError, ValueError, KeyError) as error:
+            if isinstance(error, FileNotFoundError) and not has_spare:
+                return Manifest()
+            remedy = f"Copy {self._spare_path.name} over it" if has_spare else "Restore it"
             raise InputError(
-                f"{self._manifest_path} is damaged ({error}). Restore it, or move the store away and run again."
+                f"{self._manifest_path} is damaged or gone. {remedy}, or move the store away to start anew."
             ) from None
         raise InputError(
-            f"The store in {self.folder} has format {saved['format']}, and this release reads up to {FORMAT}. "
+            f"The store in {self.folder} has format {found}, and this release reads up to {FORMAT}. "
             "Upgrade Scorecast. The store was not touched."
         )
 
-    def is_whole(self, part: StoredPart) -> bool:
-        try:
-            return [(self.folder / file).stat().st_size for file in part.files] == part.sizes
-        except FileNotFoundError:
-            return False
+    def damaged(self, manifest: Manifest) -> frozenset[str]:
+        """The names of the files that are gone or not as they were written."""
+        files = manifest.files.values()
+        return frozenset(file.name for file in files if not file.is_whole(self.folder, manifest.checked_ns))
 
-    def commit(
-        self, rules: Rules, notes: list[Note], added: Iterable[StoredPart] = (), dropped: Collection[int] = ()
-    ) -> None:
+    def update(self, change: Callable[[Manifest], Manifest]) -> tuple[Manifest, Manifest]:
+        """Replace the manifest in one step. Returns it as it was and as it is."""
         with self._lock():
-            manifest = self.manifest()
-            before = manifest.files
-            kept = {key: part for key, part in manifest.under(rules.calendar).parts.items() if key not in dropped}
-            manifest.parts = kept | {part.key: part for part in added}
+            before = self.manifest()
+            after = change(before)
+            used = {part.rules for part in after.parts}
+            after = after.model_copy(update={"rules": {name: r for name, r in after.rules.items() if name in used}})
             # A file's time says since when no new reader can have found it.
-            for file in before - manifest.files:
+            for file in before.files.keys() - after.files.keys():
                 with suppress(FileNotFoundError):
                     os.utime(self.folder / file)
-            parts = [manifest.parts[key] for key in sorted(manifest.parts)]
-            known = manifest.rules | {rules.digest: rules}
-            saved = {
-                "format": FORMAT,
-                "scores": [file for part in parts for file in part.scores],
-                "current": rules.digest,
-                "rules": {digest: known[digest].model_dump() for digest in {rules.digest, *(p.rules for p in parts)}},
-                "notes": [asdict(note) for note in notes],
-                "parts": [vars(part) for part in parts],
-            }
-            replace_text(self._manifest_path, json.dumps(saved))
+            text = after.model_dump_json()
+            replace_text(self._manifest_path, text)
+            if after.archive != before.archive:
+                with suppress(OSError):
+                    replace_text(self._spare_path, text)
+        return before, after
 
     @contextmanager
     def lease(self, keep_superseded_seconds: float) -> Iterator[Path]:
         """A scratch folder. While any process holds one, no file of the store is removed."""
-        self.manifest()
+        if not (self.folder / "scratch").exists():
+            self.manifest()
         scratch = self.folder / "scratch" / secrets.token_hex(8)
         scratch.parent.mkdir(parents=True, exist_ok=True)
         held = filelock.FileLock(scratch.with_suffix(".lock"))
@@ -152,7 +106,7 @@ class Store:
 
     def _clean(self, keep_seconds: float) -> None:
         """Remove what finished or killed processes left behind."""
-        busy = False
+        live, busy = self.manifest().files, False
         for lock in (self.folder / "scratch").glob("*.lock"):
             try:
                 with filelock.FileLock(lock, blocking=False):
@@ -162,18 +116,21 @@ class Store:
                 busy = True
         if busy:
             return
-        live = {self.folder / file for file in self.manifest().files}
-        for pattern in ("scores/*.parquet", "sums/*.parquet", ".*.draft"):
-            for path in set(self.folder.glob(pattern)) - live:
+        # Only scores have readers outside Scorecast, who hold no lease.
+        waits = {"scores/*.parquet": keep_seconds, "sums/*.parquet": keep_seconds, f"{KEPT}/*/*.parquet": 0}
+        for pattern, seconds in (waits | {".*.draft": 0}).items():
+            for path in self.folder.glob(pattern):
                 with suppress(FileNotFoundError, PermissionError):
-                    if path.stat().st_mtime <= time.time() - keep_seconds:
+                    name = "/".join(path.parts[len(self.folder.parts) :])
+                    if name not in live and (not seconds or path.stat().st_mtime <= time.time() - seconds):
                         path.unlink()
 
-    def score_files(self, shown: list[StoredPart], earlier: list[StoredPart]) -> ScoreFiles:
+    def score_files(self, shown: Sequence[StoredPart], earlier: Sequence[StoredPart] = ()) -> ScoreFiles:
         """Of the `earlier` parts, only the sums are read."""
-        stems = dict.fromkeys(part.sums for part in shown + earlier)
+        parts = [*shown, *earlier]
+        sums = {table: dict.fromkeys(part.sums[table].name for part in parts) for table in SumTable}
         return ScoreFiles(
-            scores=[self.folder / file for part in shown for file in part.scores],
-            sums={table: [self.folder / sums_file(stem, table) for stem in stems] for table in SumTable},
-            parts=[part.id for part in shown + earlier],
+            scores=[self.folder / file.name for part in shown for file in part.scores],
+            sums={table: [self.folder / name for name in names] for table, names in sums.items()},
+            parts=[part.id for part in parts],
         )

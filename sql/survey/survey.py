@@ -35,6 +35,8 @@ class Survey:
     groups: pa.Table
     """Each model, origin and date as the source has them, with its `slot` and row count `n`."""
     series_codes: str
+    meaning: str
+    """What the values stand for and what is made of them, which a hash of the values would miss."""
 
     @property
     def timeline(self) -> Timeline:
@@ -75,7 +77,7 @@ def take_survey(session: Session, reading: Reading, inputs: Inputs, known: Known
         chronology = date_census(reading, inputs, Census(groups, by_date))
     rules = (known and known.rules) or settle_rules(session, reading, inputs, chronology.dating, groups)
     slots, slot_of_group = chronology.slots_of(groups)
-    timeline = chronology.timeline
+    timeline, meaning = chronology.timeline, _meaning(reading, inputs)
     return Survey(
         reading=reading,
         evaluation=inputs.evaluation,
@@ -83,15 +85,15 @@ def take_survey(session: Session, reading: Reading, inputs: Inputs, known: Known
         rules=rules,
         models=sorted(pc.unique(groups["model"]).to_pylist()),
         slots=slots,
-        parts=fingerprint_parts(rules, _meaning(reading, inputs), slots, slot_of_group, groups, timeline),
+        parts=fingerprint_parts(rules, meaning, slots, slot_of_group, groups, timeline),
         notes=[*reading.notes, *notes, *chronology.dating.notes, *_negatives(rules, timeline, slots)],
         groups=groups.append_column("slot", pa.array(slot_of_group)),
         series_codes=codes,
+        meaning=meaning,
     )
 
 
 def _meaning(reading: Reading, inputs: Inputs) -> str:
-    """What the values in a row stand for and what is made of them, which a hash of the values would miss."""
     relations = (reading.forecasts, reading.actuals, reading.stock, reading.series)
     columns = [relation and sorted({*content_columns(relation)} - {"unmade"}) for relation in relations]
     return repr([columns, reading.actuals_are_embedded, inputs.evaluation.catalog.signature])

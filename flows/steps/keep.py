@@ -1,0 +1,70 @@
+"""The keep step: the source's new and changed rows go into the store."""
+
+import datetime
+from collections.abc import Collection
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from ...sql.errors import InputError
+from ...sql.reading.inputs import read
+from ...sql.session import Session
+from ...sql.sources.scope import Dates, Scope
+from ...sql.store.archive import Archive
+from ...sql.store.day_files import DayWriter
+from ...sql.store.intake import Intake, Terms, take_in
+from ...sql.store.kept import KeptFiles
+from ...sql.store.meanings import settings_digest
+from ...sql.store.store import Store
+from ..settings import Settings
+from ..windows import Request
+
+
+def store_of(settings: Settings) -> Store:
+    return Store(settings.workspace / "store")
+
+
+def keep_source(
+    settings: Settings, request: Request, archive: Archive, damaged: Collection[str], scratch: Path
+) -> Intake:
+    """Files that were taken in before are passed over, as long as the rest only add to them."""
+    dates = _dates_wanted(settings, request)
+    scope = Scope(dates={"forecasts": dates} if dates else {}, cache=settings.workspace / "cache")
+    terms = Terms(keep=settings.keep, as_of=request.as_of, shows_all_dates=not dates)
+
+    def attempt(scope: Scope) -> Intake | None:
+        with closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session:
+            reading = read(session, settings, scope)
+            if not scope.taken <= {each for found in reading.sources.signatures.values() for each in found}:
+                return None
+            files = KeptFiles(session, store_of(settings).folder, damaged)
+            return take_in(DayWriter(files, scratch, archive.revision + 1), archive, reading, settings, terms)
+
+    if taken := _files_taken(settings, archive, damaged):
+        # A few files alone may not show how their dates or numbers are spelled.
+        with suppress(InputError):
+            if intake := attempt(replace(scope, taken=taken)):
+                return intake
+    intake = attempt(scope)
+    assert intake
+    return intake
+
+
+def _files_taken(settings: Settings, archive: Archive, damaged: Collection[str]) -> frozenset[str]:
+    is_as_before = archive.feeds and archive.feeds[0].settings == settings_digest(settings)
+    is_whole = not any(file.name in damaged for file in archive.files)
+    if is_as_before and is_whole and archive.keep == settings.keep and settings.forecasts.origin != "seen":
+        return frozenset(archive.feeds[0].taken)
+    return frozenset()
+
+
+def _dates_wanted(settings: Settings, request: Request) -> Dates | None:
+    """A backfill needs only its own forecasts, but all the actuals before them."""
+    start, end = request.window.start, request.window.end
+    if not isinstance(start, datetime.date) or not isinstance(end, datetime.date):
+        return None
+    if settings.forecasts.origin == "seen":
+        return None
+    first, last = (datetime.date(each.year, each.month, each.day) for each in (start, end))
+    looks_back = settings.totals or any(gate.not_worse_than_before for gate in settings.gates)
+    return None if looks_back else first, last

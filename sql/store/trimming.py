@@ -1,0 +1,51 @@
+"""Applies `keep`."""
+
+import datetime
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..calendar.periods import Calendar, grain_of
+from .archive import Archive, KeptTable, Side
+from .kept import days_in
+from .merging import Merged
+from .retention import oldest_day
+from .stamps import INTEGER, MICROSECONDS, days_of
+
+_EPOCH = datetime.date(1970, 1, 1)
+_DAYS_IN_MONTH = 31
+_HISTORY_STEP = 32
+"""Old actuals go this many days at a time, as every later score rests on them and must then be made again."""
+
+
+def trimmed(archive: Archive, keep: str, merged: Mapping[Side, Merged], today: datetime.date) -> Archive:
+    """Time counts back from the newest date with both a forecast and actuals, so a stalled feed erases nothing."""
+    forecasts, actuals = merged["forecasts"], merged["actuals"]
+    types = forecasts.table.relation.types
+    integers, days = types["date"] == INTEGER, days_in(forecasts.table, forecasts.census)
+    sold = days_in(actuals.table, actuals.census)[np.asarray(actuals.census["filled"]) > 0]
+    if not forecasts.table.relation.dated or not sold.size:
+        return archive
+    due = days[days <= (sold.max() if integers else min(sold.max(), (today - _EPOCH).days))]
+    if not due.size:
+        return archive
+    floor = oldest_day(keep, int(due.max()), integers)
+
+    # The actuals that the oldest forecasts look back on stay with them.
+    origins = days_of(forecasts.census.filter(days >= floor)["origin"].drop_null(), types["origin"])
+    history = Calendar("integer" if integers else "day").window
+    if not integers and grain_of(np.asarray(forecasts.census["date"]) // MICROSECONDS) == "month":
+        history = Calendar("month").window * _DAYS_IN_MONTH
+    earliest = (int(origins.min(initial=floor)) - history) // _HISTORY_STEP * _HISTORY_STEP
+    tables = [
+        _from(table, floor if table.side == "forecasts" else earliest)
+        if table.relation.dated and (table.relation.types["date"] == INTEGER) == integers
+        else table
+        for table in archive.tables
+    ]
+    return archive.model_copy(update={"tables": tables})
+
+
+def _from(table: KeptTable, floor: int) -> KeptTable:
+    days = {key: day for key, day in table.days.items() if key >= floor}
+    return table.model_copy(update={"days": days, "floor": floor})
