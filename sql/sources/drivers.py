@@ -119,6 +119,8 @@ class Sqlite(_StandardDriver):
     gives_text = True
 
     def __init__(self, path: Path, options: Mapping[str, Any]) -> None:
+        if not path.is_file():
+            raise InputError(f"{path} does not exist.")
         super().__init__("sqlite", f"{path.absolute().as_uri()}?mode=ro", options, [])
         self.label = f"The SQLite file {path.name}"
 

@@ -24,8 +24,13 @@ def _from_pandas(frame: Any) -> pa.Table:
     names = [f"__unnamed_{level}" if name is None else str(name) for level, name in enumerate(flat.index.names)]
     if _is_worth_keeping(flat.index) and (new := [name for name in names if name not in flat]):
         flat = flat.set_axis(flat.index.set_names(names)).reset_index(new)
-    sparse = {name: flat[name].sparse.to_dense() for name, kind in flat.dtypes.items() if "Sparse" in str(kind)}
-    return pa.Table.from_pandas(flat.assign(**sparse), preserve_index=False)
+    unpacked = {}
+    for name, kind in flat.dtypes.items():
+        if str(kind).startswith("Sparse"):
+            unpacked[name] = flat[name].sparse.to_dense()
+        elif kind == "category" and str(kind.categories.dtype).startswith("period"):
+            unpacked[name] = flat[name].astype(kind.categories.dtype)
+    return pa.Table.from_pandas(flat.assign(**unpacked), preserve_index=False)
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,8 @@ class Frame:
             raise
         except (pa.ArrowException, ValueError, TypeError, OverflowError) as error:
             raise InputError(f"{label} cannot be read: {error}. Give each column one name and one type.") from None
+        if not table.num_columns:
+            raise InputError(f"{label} has no columns.")
         opened = Opened(
             relation=request.session.register(table),
             label=label,

@@ -55,6 +55,12 @@ def test_an_open_quote_is_named_by_its_line(tmp_path_factory, line, later, separ
         all_rows(path)
 
 
+@pytest.mark.parametrize(("text", "line"), [('"Title\na,b\n1,2\n', 1), ('a,b,c\n1,2,"x\n3,4,"y,z"\n5,6,7\n', 2)])
+def test_an_open_quote_does_not_move_the_header(tmp_path, text, line):
+    with pytest.raises(InputError, match=f"a quote on line {line} is not closed"):
+        all_rows(write(tmp_path, "m.csv", text))
+
+
 def test_a_remark_may_run_over_several_lines(tmp_path):
     text = 'series_id,point,actual,remark\na,5,3,"late,\nand ""short"", too"\nb,1,1,12" tube\n'
     assert score(compare(write(tmp_path, "m.csv", text)), "m")["mae"] == 1
@@ -228,7 +234,7 @@ def test_periods_are_the_dates_that_pandas_gives_them(tmp_path, frequency):
     periods = pd.period_range("1969-11-20", periods=60, freq=frequency)
     table = pd.DataFrame({"date": periods, "n": range(60)})
     is_long = periods[0].start_time.date() != periods[0].end_time.date()
-    for source in (table, table.set_index("date"), write(tmp_path, "m.parquet", table)):
+    for source in (table, table.set_index("date"), table.astype({"date": "category"}), write(tmp_path, "m.parquet", table)):
         dates = [row["date"] for row in sorted(rows_read(tmp_path, source)[0], key=lambda row: row["n"])]
         assert list(map(pd.Timestamp, dates)) == list(periods.start_time), is_long
 

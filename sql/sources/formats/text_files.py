@@ -46,6 +46,12 @@ class _Text:
             'as in encoding = "cp1252" or "utf-16".'
         )
 
+    def open_quote(self, line: int) -> InputError:
+        return InputError(
+            f"{self.path.name}: a quote on line {line:,} is not closed, and takes in the rows after it. "
+            "Close it or remove it."
+        )
+
     def lines(self) -> Iterator[str]:
         with self.explained(), io.TextIOWrapper(self.stream(), self.encoding) as file:
             for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
@@ -64,23 +70,35 @@ class _Text:
         return head
 
 
+def _holds_lines_of(head: list[str], cell: str) -> bool:
+    """Whether a title or a name has taken in a line that has as many fields as others, by any separator."""
+    return any(
+        (count := line.count(separator)) and sum(other.count(separator) == count for other in head) > 1
+        for line in cell.splitlines()[1:]
+        for separator in _SEPARATORS
+    )
+
+
 def open_csv(path: Path, encoding: str, vocabulary: Collection[str]) -> TableFile | None:
     """None for a file with nothing in it."""
     text = _Text(path, encoding)
     head = text.head()
     if not any(line.strip() for line in head):
         return None
+    if max(map(head[0].count, _SEPARATORS)) >= MAX_COLUMNS:
+        raise InputError(f"{path.name} has more columns than the limit of {MAX_COLUMNS:,}.")
     csv.field_size_limit(max(csv.field_size_limit(), 2 * LONGEST_LINE))
     readings = []
     for separator in _SEPARATORS:
         reader = csv.reader(head, delimiter=separator, skipinitialspace=True)
         rows, line_numbers = zip(*((row[: MAX_COLUMNS + 1], reader.line_num) for row in reader), strict=True)
         header = find_header(rows, vocabulary)
-        readings.append((header, separator, line_numbers[header.last_row]))
-    header, separator, skip = max(readings, key=lambda reading: reading[0].likeness)
-    rows_below = _Rows(text, text_schema(path.name, header.cells), separator, skip)
-    if any(map(rows_below.holds_rows, header.cells)):
-        rows_below.refuse_open_quote()
+        readings.append((header, separator, rows[: header.last_row + 1], line_numbers))
+    header, separator, skipped, line_numbers = max(readings, key=lambda reading: reading[0].likeness)
+    for row, ended in zip(skipped, (0, *line_numbers), strict=False):
+        if any(_holds_lines_of(head, cell) for cell in row):
+            raise text.open_quote(ended + 1)
+    rows_below = _Rows(text, text_schema(path.name, header.cells), separator, line_numbers[header.last_row])
     return TableFile(schema=rows_below.schema, batches=rows_below.batches(), separator=separator)
 
 
@@ -108,10 +126,7 @@ class _Rows:
                 return
         except csv.Error:
             pass  # The cell has outgrown every limit.
-        raise InputError(
-            f"{self.text.path.name}: a quote on line {ended + 1:,} is not closed, and takes in the rows after it. "
-            "Close it or remove it."
-        )
+        raise self.text.open_quote(ended + 1)
 
     def batches(self) -> Iterator[pa.RecordBatch]:
         ragged = []
