@@ -7,14 +7,39 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+import duckdb
 import pyarrow as pa
 
 from ..errors import InputError, SourceUnavailable
+from ..session import Sql
 from .arrow_rows import spooled
 from .disks import Entry, LocalDisk
 from .finding import DELTA_LOG, below
 from .protocol import Opened, Request
-from .selection import date_bounds, filtered, named, refuse_query
+from .selection import date_bounds, filtered, named, refuse_query, require_one_select
+
+
+def _kept_partitions(request: Request, table: Any) -> dict[str, list[Sql]]:
+    """DuckDB decides, so that `where` means the same as on any file. Empty unless it needs only partition columns."""
+    session, names = request.session, table.metadata().partition_columns
+    if not (request.spec.where and names):
+        return {}
+    actions = pa.table(table.get_add_actions(flatten=True))
+    values = pa.table(
+        {name: actions[f"partition.{name}"] for name in names if f"partition.{name}" in actions.schema.names}
+    )
+    # Both engines spell these types alike.
+    exact = (pa.types.is_string, pa.types.is_string_view, pa.types.is_integer, pa.types.is_date)
+    columns = [column.name for column in values.schema if any(is_kind(column.type) for is_kind in exact)]
+    try:
+        parts = {"relation": session.register(values), "where": Sql(request.spec.where)}
+        require_one_select(session, session.render("select", **parts))
+        return {
+            name: [Sql(row["literal"]) for row in session.rows("sources/kept_partitions", column=name, **parts)]
+            for name in columns
+        }
+    except duckdb.Error:
+        return {}
 
 
 @dataclass(frozen=True)
@@ -42,7 +67,8 @@ class DeltaTable:
         with self._explained():
             table = deltalake.DeltaTable(disk.local(path))
             dates = date_bounds(request, pa.schema(table.schema().to_arrow()))
-            predicate = str(session.render("sources/within_dates", dates=dates)) if dates else None
+            partitions = _kept_partitions(request, table)
+            predicate = session.render("sources/delta_predicate", dates=dates, partitions=partitions).strip() or None
             live = self._live_files(table, predicate)
         if is_remote:
             self._fetch(live)

@@ -234,7 +234,12 @@ def test_periods_are_the_dates_that_pandas_gives_them(tmp_path, frequency):
     periods = pd.period_range("1969-11-20", periods=60, freq=frequency)
     table = pd.DataFrame({"date": periods, "n": range(60)})
     is_long = periods[0].start_time.date() != periods[0].end_time.date()
-    for source in (table, table.set_index("date"), table.astype({"date": "category"}), write(tmp_path, "m.parquet", table)):
+    for source in (
+        table,
+        table.set_index("date"),
+        table.astype({"date": "category"}),
+        write(tmp_path, "m.parquet", table),
+    ):
         dates = [row["date"] for row in sorted(rows_read(tmp_path, source)[0], key=lambda row: row["n"])]
         assert list(map(pd.Timestamp, dates)) == list(periods.start_time), is_long
 

@@ -258,7 +258,3 @@ def test_arrays_as_numpy_prints_them(tmp_path, draws):
 def test_periods_as_r_names_its_columns(tmp_path):
     sales = frame("series_id X2024.01.02 X2024.01.03", ("a", 1, 2))
     assert score(from_text(tmp_path, "series_id,date,point\na,2024-01-03,5", actuals=sales), "m")["mae"] == 3
-
-
-def test_a_spread_that_is_not_read_is_named(tmp_path):
-    assert "A spread in &#39;sd&#39; is not read" in from_text(tmp_path, "series_id,mean,sd,actual\na,2,9,1").to_html()

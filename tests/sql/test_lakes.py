@@ -222,6 +222,25 @@ def test_a_backfill_fetches_only_its_dates_of_a_delta_table(bucket, s3_port, tmp
     assert sum(day(30) <= row["date"] <= day(31) for row in rows) == 12 * 2 * 2
 
 
+@pytest.mark.parametrize(
+    ("where", "kept", "files"),
+    [
+        ("upper(region) = 'IT''S A\\B' -- north", [0], 2),
+        ("store > 1.5 OR region IS NULL", [2, 3], 2),
+        ("store = 9", [], 0),
+        ("store = 1 AND n = 1", [1], 4),
+    ],
+)
+def test_a_filter_on_partitions_spares_the_other_files(bucket, s3_port, tmp_path, where, kept, files):
+    table = pa.table({"region": ["it's a\\b", "b", "c", None], "store": [0, 1, 2, 0], "n": range(4)})
+    deltalake.write_deltalake(tmp_path / "f", table, partition_by=["region", "store"])
+    bucket.put_folder("f", tmp_path / "f")
+    with Relay(s3_port) as relay:
+        rows, _ = rows_read(tmp_path, bucket / "f", endpoint=at(relay.port), where=where)
+        assert sum(name.startswith("part-") for name in fetched(relay)) == files
+    assert sorted(row["n"] for row in rows) == kept
+
+
 def test_failures_of_delta_are_explained(tmp_path, monkeypatch):
     deltalake.write_deltalake(tmp_path / "f", FORECASTS)
     next((tmp_path / "f").glob("*.parquet")).unlink()
