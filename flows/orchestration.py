@@ -29,11 +29,12 @@ from .scoring.workers import CHUNKS_AT_ONCE
 from .serving.lost_runs import end_lost_runs
 from .serving.prefect_records import record_in_prefect
 from .settings import Settings
-from .steps.plan import Plan, Request, plan_scoring
+from .steps.plan import Plan, plan_scoring
 from .steps.publish import Published
 from .steps.score import score_batch
-from .stored_reports import Draft, Every, Window, publish_draft
+from .stored_reports import Draft, publish_draft
 from .watch import Watch, log_to_stderr
+from .windows import Every, Request, Window
 
 Moment = datetime.date | datetime.datetime | int | str
 """Prefect's form offers the first of these, as a date picker."""

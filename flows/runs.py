@@ -9,9 +9,11 @@ from .assessment import Assessment, assess, today_in
 from .audience import Audience
 from .pipeline import Outcome, Pipeline
 from .settings import Settings, load_settings
-from .steps.plan import Request
 from .trend import refresh_trend
 from .watch import Watch
+from .windows import Request
+
+_IF_MEANT = "If past dates are meant, pass --as-of, or set overdue_after_days in [schedule]."
 
 
 @dataclass(frozen=True)
@@ -24,8 +26,9 @@ class Finished:
     def message(self) -> str:
         published = self.found.published
         stands = "Nothing has changed, so the last report stands." if published and not published.is_new else None
-        staleness = None if (self.found.staleness or "") in self.outcome.message else self.found.staleness
-        return "\n".join(filter(None, [self.outcome.message, stands, staleness]))
+        overdue = self.found.staleness and not self.outcome.empty
+        remedy = f"{self.found.staleness} {_IF_MEANT}" if overdue else None
+        return "\n".join(filter(None, [self.outcome.message, stands, remedy]))
 
 
 def run(

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..metrics.catalog import Metric
+from ..metrics.catalog import Metric, OriginSum
 from ..metrics.catalog.metric import sums_of
 from ..metrics.catalog.sums import N
 from ..metrics.findings import ALL
@@ -55,6 +55,7 @@ def trend_of(reader: ScoreReader, calendar: Calendar, metric: Metric) -> Trend |
     return Trend(
         label=metric.label,
         is_share=metric.unit != "amount",
+        is_scaled=isinstance(metric.sums[0], OriginSum) and calendar.week > 1,
         unit="month" if calendar.grain == "month" else "week" if calendar.has_dates else "period",
         steps=[step for step in steps if step][-STEPS:],
     )

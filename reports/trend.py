@@ -29,6 +29,8 @@ class Trend(Record):
     label: str
     """Of the ranking metric."""
     is_share: bool
+    is_scaled: bool = False
+    """Whether the metric is a mean over origins. A step then has the mean of its dates' values."""
     unit: str
     """What a step is called, such as "week"."""
     steps: list[Step]

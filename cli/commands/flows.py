@@ -70,9 +70,9 @@ def _call_flow(name: str, config: Path, **parameters: Any) -> "Finished":
     from ...flows.progress import announce
     from ...flows.serving.prefect_server import connected
     from ...flows.settings import load_settings
-    from ...flows.steps.plan import Request
-    from ...flows.stored_reports import Window, store_of
+    from ...flows.steps.keep import store_of
     from ...flows.watch import Watch
+    from ...flows.windows import Request, Window
     from .. import terminal
 
     # Mistakes that need no data are reported before a server starts.

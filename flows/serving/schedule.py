@@ -23,7 +23,7 @@ from ...sql.errors import InputError
 from ..audience import Audience
 from ..orchestration import backfill_flow, run_flow
 from ..settings import Settings, load_settings
-from ..stored_reports import store_of
+from ..steps.keep import store_of
 from ..watch import Watch
 from .keeper import ROUND_SECONDS, Keeper
 from .lost_runs import end_lost_runs

@@ -355,15 +355,15 @@ from scorecast.sql.store import part_writer
 from scorecast.sql.snapshot import staging
 
 plan.DATES_IN_TASK, staging.CHUNK_WORK = 1, 50
-flush, faults = part_writer.flush, {"2024-01-22": 1, "2024-01-25": 99}
+seal, faults = part_writer.StoredFile.seal, {"scores/2024-01-22": 1, "scores/2024-01-25": 99}
 
-def flaky(path):
-    if faults.get(path.name[:10], 0):
-        faults[path.name[:10]] -= 1
+def flaky(folder, file):
+    if faults.get(date := file.partition("_")[0], 0):
+        faults[date] -= 1
         raise OSError("the disk hiccuped")
-    flush(path)
+    return seal(folder, file)
 
-part_writer.flush = flaky
+part_writer.StoredFile.seal = flaky
 sys.exit(main())
 """
 

@@ -6,14 +6,15 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from scorecast.flows import compare, runs
 from scorecast.flows.settings import load_settings
 from scorecast.flows.shelf import Shelf
-from scorecast.flows.steps.plan import Request
 from scorecast.flows.steps.publish import publish
-from scorecast.flows.stored_reports import Window, report
+from scorecast.flows.stored_reports import report
 from scorecast.flows.watch import Watch
+from scorecast.flows.windows import Request, Window
 from scorecast.reports.changes import changes
 from scorecast.reports.entry import Entry
 from support import day, frame, write_warehouse
@@ -121,6 +122,24 @@ def test_each_week_of_the_trend_is_what_compare_gives_for_it(tmp_path):
     for week, step in enumerate(steps):
         scores = compare(table[table["date"].between(day(7 * week), day(7 * week + 6))]).summary["scores"]
         assert step.scores == pytest.approx({row["model"]: row["mrps"] for row in scores if row["segment"] == "all"})
+
+
+@pytest.mark.parametrize(
+    ("dates", "unit", "ends"),
+    [
+        (pd.date_range("2024-01-07 22:00", periods=4, freq="h"), "week", ["2024-01-07", "2024-01-08"]),
+        (pd.date_range("2024-01-06", periods=2, freq="7D"), "week", ["2024-01-06", "2024-01-13"]),
+        (pd.date_range("2023-12-01", periods=2, freq="MS"), "month", ["2023-12-01", "2024-01-01"]),
+        (range(-5, 55), "period", list(range(2, 55))),
+    ],
+)
+def test_the_trend_in_other_periods_and_by_another_metric(tmp_path, dates, unit, ends):
+    table = frame("series_id date mean actual", *(("a", date, 5.0, 4.0) for date in dates))
+    config = write_warehouse(tmp_path, '[evaluation]\nrank_by = "wape"', forecasts=table)
+    runs.run(Watch(config), Request())
+    trend = shelf_of(config).trend()
+    assert (trend.label, trend.unit, [step.last for step in trend.steps]) == ("WAPE", unit, ends)
+    assert {score for step in trend.steps for score in step.scores.values()} == {0.25}
 
 
 def entry(ranking, last=2, decided=True, warnings=(), failed_gates=0):

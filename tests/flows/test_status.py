@@ -12,9 +12,8 @@ from scorecast.flows.audience import audience_of
 from scorecast.flows.causes import for_readers
 from scorecast.flows.overdue import overdue_from
 from scorecast.flows.pipeline import Pipeline
-from scorecast.flows.steps.plan import Request
-from scorecast.flows.stored_reports import Window
 from scorecast.flows.watch import Watch
+from scorecast.flows.windows import Request, Window
 from scorecast.reports.summary.data import DateRange
 from support import eventually, frame, write_warehouse
 
