@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from . import exits
-from .commands import compare, flows, init, report, serve
+from .commands import compare, flows, forget, init, report, serve
 from .crashes import status_of
 
 app = App(
@@ -26,7 +26,7 @@ COMMANDS: tuple[Callable[..., int], ...] = (
     init.init,
     flows.run,
     flows.backfill,
-    report.report,
+    report.report, forget.forget,
     serve.serve,
 )
 for place, command in enumerate(COMMANDS):

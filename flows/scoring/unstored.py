@@ -67,7 +67,7 @@ def score_snapshot(session: Session, snapshot: Snapshot) -> ScoreReader:
 
     chunks = [(batch, number) for batch in snapshot.batches for number in batch.chunks]
     announce("Scoring", 0, len(chunks))
-    with scoring_pool() as pool:
+    with scoring_pool(len(chunks)) as pool:
         for done, _ in enumerate(pool.map(add_up, chunks), 1):
             announce("Scoring", done, len(chunks))
     session.run("keep_join_order")

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from ...metrics import Poisson
-from ...metrics.kernels.compiled import THREADS
+from ...metrics.kernels.compiled import THREADS, keep_to_this_thread
 
 CHUNKS_AT_ONCE = min(THREADS, 4)
 """Kernels use every core within a chunk, so more chunks would cost memory and gain little."""
@@ -18,9 +18,10 @@ def start_kernels() -> None:
 
 
 @contextmanager
-def scoring_pool() -> Iterator[ThreadPoolExecutor]:
-    """A pool that drops its queue on a failure."""
-    pool = ThreadPoolExecutor(CHUNKS_AT_ONCE)
+def scoring_pool(tasks: int = 0) -> Iterator[ThreadPoolExecutor]:
+    """A pool that drops its queue on a failure. Where its `tasks` keep every core busy, kernels start no threads."""
+    is_full = CHUNKS_AT_ONCE == THREADS and tasks >= 2 * THREADS
+    pool = ThreadPoolExecutor(CHUNKS_AT_ONCE, initializer=keep_to_this_thread if is_full else None)
     try:
         yield pool
     finally:

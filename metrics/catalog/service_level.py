@@ -17,7 +17,7 @@ def _of_order(name: str, of_order: Callable[[Trial, Floats], ArrayLike | None]) 
             return None
         return of_order(trial, trial.quantile(trial.service_level)[0])
 
-    return Sum.of(Measure(name, measure))
+    return Sum.of(Measure(name, measure, uses_order=True))
 
 
 def _covered_in_stock(trial: Trial, order: Floats) -> ArrayLike | None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..forms.forecast import Forecast
+from ..forms.forecast import Forecast, Scores
 from ..kernels.compiled import Flags, Floats, Ints
 from ..kernels.grouping import add_by_cell
 
@@ -31,17 +31,22 @@ class Trial:
     """The quantile levels that all quantile models share."""
     service_level: float
     band: Sequence[float] = ()
-    """Further levels that `quantile` will be asked for, so that one pass finds them all."""
+    """Rising levels that `quantile` will be asked for, which are then found together with the scores."""
 
     @cached_property
-    def _quantiles(self) -> dict[float, tuple[Floats, Floats]]:
-        rising = sorted({self.service_level, *self.band})
-        values, cdf = self.forecast.quantile_and_cdf(rising, self.stock)
-        return {level: (values[:, index], cdf[:, index]) for index, level in enumerate(rising)}
+    def _together(self) -> tuple[Scores, Floats, Floats]:
+        return self.forecast.score_with_quantiles(self.actual, self.stock, np.array(self.band))
+
+    @cached_property
+    def scores(self) -> Scores:
+        return self._together[0] if self.band else self.forecast.score(self.actual, self.stock)
 
     def quantile(self, level: float) -> tuple[Floats, Floats]:
-        """The quantile at the service level or an end of the band, and F there."""
-        return self._quantiles[level]
+        """The quantile of min(demand, stock), and F there."""
+        if level not in self.band:
+            return self.forecast.quantile_and_cdf(level, self.stock)
+        _, values, cdf = self._together
+        return values[:, self.band.index(level)], cdf[:, self.band.index(level)]
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,8 @@ class Measure:
     name: str
     of_trial: Callable[[Trial], ArrayLike | None]
     """One value per forecast, or None where these forecasts cannot give it."""
+    uses_order: bool = False
+    """Whether it asks for the quantile at the service level."""
 
 
 def _itself(values: Floats) -> Floats:

@@ -28,6 +28,13 @@ class Scores:
     """P(X ≤ actual)."""
 
 
+def _capped(quantiles: Floats, cdf: Floats, stock: Floats) -> tuple[Floats, Floats]:
+    if not np.isfinite(stock).any():
+        return quantiles, cdf
+    column = stock.reshape(-1, 1)
+    return np.minimum(quantiles, column), np.where(quantiles >= column, 1.0, cdf)
+
+
 class Forecast(ABC):
     """An array of forecast distributions of one form."""
 
@@ -48,6 +55,19 @@ class Forecast(ABC):
     @abstractmethod
     def _quantiles(self, levels: Floats) -> tuple[Floats, Floats]:
         """The quantiles at rising levels and F at each of them, both forecasts × levels."""
+
+    def _score_with_quantiles(
+        self, actual: Floats, stock: Floats, out: Floats, levels: Floats
+    ) -> tuple[Floats, Floats]:
+        self._score(actual, stock, out)
+        return self._quantiles(levels)
+
+    def score_with_quantiles(self, actual: Floats, stock: Floats, levels: Floats) -> tuple[Scores, Floats, Floats]:
+        """`score` and `quantile_and_cdf` of a list of forecasts at rising levels, in as few passes as can be."""
+        sales, limit, shape = self._outcomes(actual, stock)
+        out = np.empty((SCORE_FIELDS, *shape))
+        values, cdf = self._score_with_quantiles(flat(sales), flat(limit), out, flat(quantile_levels(levels)))
+        return Scores(*out), *_capped(values, cdf, limit)
 
     def score(self, actual: ArrayLike, stock: ArrayLike = math.inf) -> Scores:
         """Score each forecast against its actual.
@@ -73,9 +93,7 @@ class Forecast(ABC):
             values, cdf = values[:, place.ravel()], cdf[:, place.ravel()]
         limit = within("stock", stock, 0, math.inf)
         shape = common_shape(forecast=self.shape, stock=limit.shape)
-        if np.isfinite(limit).any():
-            column = limit.reshape(-1, 1)
-            values, cdf = np.minimum(values, column), np.where(values >= column, 1.0, cdf)
+        values, cdf = _capped(values, cdf, limit)
         return values.reshape(shape + asked.shape), cdf.reshape(shape + asked.shape)
 
     def wis(self, actual: ArrayLike, levels: ArrayLike, stock: ArrayLike = math.inf) -> Floats:

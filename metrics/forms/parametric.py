@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 
 from ..arguments import MAX_VALUE, common_shape, within
 from ..kernels.compiled import Flags, Floats, flat, over_rows
-from ..kernels.count_quantiles import count_quantiles
 from ..kernels.count_scores import score_counts
 from .forecast import Forecast
 
@@ -41,16 +40,21 @@ class NegativeBinomial(Forecast):
     def expected_demand(self) -> Floats:
         return np.broadcast_to((1 - self.zero_prob) * self.mean, self.shape)
 
-    def _parameters(self) -> tuple[Floats, Floats, Floats]:
-        return flat(self.mean), flat(self.size), flat(self.zero_prob)
+    def _score_with_quantiles(
+        self, actual: Floats, stock: Floats, out: Floats, levels: Floats
+    ) -> tuple[Floats, Floats]:
+        """One walk gives both."""
+        rows = max(out.shape[1], math.prod(self.shape) if levels.size else 0)
+        values, cdf = np.empty((2, rows, levels.size))
+        parameters = flat(self.mean), flat(self.size), flat(self.zero_prob)
+        over_rows(score_counts, rows, parameters, (actual, stock), out, levels, (values, cdf), width=2)
+        return values, cdf
 
     def _score(self, actual: Floats, stock: Floats, out: Floats) -> None:
-        over_rows(score_counts, out.shape[1], *self._parameters(), actual, stock, out, width=4)
+        self._score_with_quantiles(actual, stock, out, flat([]))
 
     def _quantiles(self, levels: Floats) -> tuple[Floats, Floats]:
-        values, cdf = np.empty((2, math.prod(self.shape), levels.size))
-        over_rows(count_quantiles, len(values), *self._parameters(), levels, values, cdf, width=levels.size)
-        return values, cdf
+        return self._score_with_quantiles(flat(0), flat(math.inf), np.empty((0, 0)), levels)
 
 
 class Poisson(NegativeBinomial):

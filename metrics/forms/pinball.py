@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arguments import common_shape, numbers, quantile_levels
-from ..kernels.compiled import Floats, flat, kernel, over_rows, pick
+from ..kernels.compiled import Floats, flat, inner, kernel, over_rows, pick
 
 
-@kernel
+@inner
 def _pinball(level: float, value: float, actual: float) -> float:
     shortfall = actual - value
     weight = level - (shortfall < 0)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..arguments import MAX_VALUE, numbers, one_row_per_forecast, within
 from ..kernels.atoms import REACHED, score_atoms
-from ..kernels.compiled import Flags, Floats, Ints, flat, frozen, kernel, over_rows, pick
+from ..kernels.compiled import Flags, Floats, Ints, flat, frozen, inner, kernel, over_rows, pick
 from ..kernels.score_matrix import record
 from .forecast import RowForecast
 
@@ -17,7 +17,7 @@ _ALWAYS_ROUNDING = 1e-3
 _NEVER_ROUNDING = 0.02
 
 
-@kernel
+@inner
 def _explained_by_rounding(probabilities: Floats, error: float) -> bool:
     """Whether half a unit in the last decimal of each entry covers the error: 0.33 three times."""
     for decimals in range(2, 7):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arguments import LEVEL_DECIMALS, MAX_VALUE, common_shape, numbers, one_row_per_forecast, quantile_levels, within
-from ..kernels.compiled import Flags, Floats, flat, frozen, kernel, over_rows, pick
+from ..kernels.compiled import Flags, Floats, flat, frozen, inner, kernel, over_rows, pick
 from ..kernels.score_matrix import record
 from .forecast import RowForecast
 
@@ -14,7 +14,7 @@ _BENDS_FROM = 0.75
 """In a narrower gap between levels, what the line lacks of the mean lies mostly in the tails."""
 
 
-@kernel
+@inner
 def _load_curve(levels: Floats, values: Floats, row: int, curve: Floats) -> None:
     """A rising quantile function at levels 0, *levels, 1. Its ends go on at the outer slopes."""
     count = levels.size
@@ -31,13 +31,13 @@ def _load_curve(levels: Floats, values: Floats, row: int, curve: Floats) -> None
         curve[count + 1] += (curve[count] - curve[count - 1]) * (1 - levels[-1]) / (levels[-1] - levels[-2])
 
 
-@kernel
+@inner
 def _mean_square(a: float, b: float) -> float:
     """The mean of x² along a line from a to b."""
     return (a * a + a * b + b * b) * (1 / 3)
 
 
-@kernel
+@inner
 def _integrate(knots: Floats, curve: Floats, actual: float, stock: float) -> tuple[float, float]:
     """RPS of min(X, stock) and E(X − stock)⁺, with F linear between the knots."""
     rps = max(min(curve[0], stock) - actual, 0.0) + max(actual - curve[-1], 0.0)
@@ -58,7 +58,7 @@ def _integrate(knots: Floats, curve: Floats, actual: float, stock: float) -> tup
     return rps, lost
 
 
-@kernel
+@inner
 def _bend(knots: Floats, curve: Floats, gap: int, mean: float, bent_knots: Floats, bent: Floats) -> float:
     """Copy the curve with one more knot after `gap`, so that its mean nears `mean`. Returns its median.
 
@@ -80,7 +80,7 @@ def _bend(knots: Floats, curve: Floats, gap: int, mean: float, bent_knots: Float
     return median
 
 
-@kernel
+@inner
 def _cdf_range(knots: Floats, curve: Floats, actual: float) -> tuple[float, float]:
     """Where the levels place the actual. A jump of F at a tie ends half way to the next level."""
     last = knots.size - 2

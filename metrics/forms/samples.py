@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..arguments import MAX_VALUE, one_row_per_forecast, within
 from ..kernels.atoms import score_atoms
-from ..kernels.compiled import Floats, Ints, frozen, kernel, over_rows, pick
+from ..kernels.compiled import Floats, Ints, frozen, inner, kernel, over_rows, pick
 from ..kernels.score_matrix import REACHED, record
 from ..kernels.smoothing import smoothed_log_probability
 from .forecast import RowForecast
@@ -16,7 +16,7 @@ _BLOCK_VALUES = 1 << 17
 """Draws are sorted in blocks that stay in the cache."""
 
 
-@kernel
+@inner
 def _count_whole(draws: Floats, counts: Ints, values: Floats, weights: Floats) -> int:
     """Tally whole draws of a small range into atoms. Returns their number, or 0 to ask for a sort."""
     first = draws[0]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arguments import MAX_VALUE, within
-from ..kernels.compiled import Floats, flat, kernel, over_rows
+from ..kernels.compiled import Floats, flat, inner, kernel, over_rows
 from ..kernels.count_math import POISSON_SIZE, excess_moment, half_spread, tails
 from ..kernels.count_quantiles import wide_median
 
@@ -33,7 +33,7 @@ class Attainable:
         return self.mrps / np.where(self.rate > 0, self.rate, np.nan)
 
 
-@kernel
+@inner
 def _expected_scores(rate: float) -> tuple[float, float, float]:
     if rate >= _WALK_BELOW:
         median = wide_median(rate, POISSON_SIZE, 0.0)
@@ -59,10 +59,12 @@ def _expected_scores(rate: float) -> tuple[float, float, float]:
 @kernel
 def _fill(start: int, stop: int, rates: Floats, out: Floats) -> None:
     # Rates are mostly small counts over a window's length, so few of them differ.
-    memo = np.full((_MEMO_SLOTS, 4), -1.0)
+    memo = np.empty((_MEMO_SLOTS, 4))
+    for slot in range(_MEMO_SLOTS):
+        memo[slot, 3] = -1
     bits = rates.view(np.uint64)
     for row in range(start, stop):
-        slot = bits[row] % np.uint64(_MEMO_SLOTS)
+        slot = int(bits[row] % np.uint64(_MEMO_SLOTS))
         if memo[slot, 3] != rates[row]:
             memo[slot, 0], memo[slot, 1], memo[slot, 2] = _expected_scores(rates[row])
             memo[slot, 3] = rates[row]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..kernels.compiled import Floats, kernel
+from ..kernels.compiled import Floats, inner, kernel
 
 TALLIED = 64
 """Sales up to this many units are fitted from a histogram, larger ones one by one."""
@@ -12,14 +12,14 @@ _WEEKDAY_PRIOR_UNITS = 5.0
 _MAX_DISPERSION = 100.0
 
 
-@kernel
+@inner
 def _digamma_gap(low: float, high: float) -> tuple[float, float]:
     """Σ 1/x and Σ 1/x² for x from `low` up to `high` − 1, where `low` is large."""
     a, b = 1 / (low - 0.5), 1 / (high - 0.5)
     return math.log(a / b) + (b * b - a * a) / 24, a - b + (b**3 - a**3) / 12
 
 
-@kernel
+@inner
 def _likelihood_slopes(
     size: float, exceeding: Floats, large: Floats, periods: Floats, sales: Floats, means: Floats
 ) -> tuple[float, float]:

@@ -42,8 +42,10 @@ def _add_up(
     sales = np.empty(absent.size)
     for index in range(series.size):
         code = series[index]
-        absolute, squared, pairs, first = carried[code]
-        sales[:] = absent
+        absolute, squared = carried[code, ABSOLUTE], carried[code, SQUARED]
+        pairs, first = carried[code, PAIRS], carried[code, FIRST_PERIOD]
+        for step in range(sales.size):
+            sales[step] = absent[step]
         for place in range(offsets[code], offsets[code + 1]):
             if 0 <= periods[place] - start < sales.size:
                 sales[periods[place] - start] = values[place]

@@ -1,12 +1,12 @@
 """Scores of a distribution given as rising values with weights: the core of tables and samples."""
 
-from .compiled import Floats, kernel
+from .compiled import Floats, inner
 
 REACHED = 1 - 1e-7
 """A level is reached at `level * REACHED`, so that probabilities stored as float32 keep their ties."""
 
 
-@kernel
+@inner
 def score_atoms(
     values: Floats, weights: Floats, atoms: int, total: float, actual: float, stock: float
 ) -> tuple[float, float, float, float, float, float]:

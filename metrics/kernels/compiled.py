@@ -1,5 +1,6 @@
 """How hot loops are compiled and spread over the cores."""
 
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, cast
@@ -20,11 +21,25 @@ THREADS: int = numba.config.NUMBA_NUM_THREADS
 _VALUES_WORTH_A_THREAD = 1 << 15
 
 
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_thread = threading.local()
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk, and run without the GIL."""
-    compiled = numba.njit(nogil=True, error_model="numpy", forceinline=True)(function)
+    compiled = numba.njit(**_OPTIONS, forceinline=True)(function)
     compiled._cache = disk_cache(function)
     return cast(Function, compiled)
+
+
+def inner(function: Function) -> Function:
+    """A part of kernels, which Python never calls. It needs no wrapper and no cache, so it compiles sooner."""
+    return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function))
+
+
+def keep_to_this_thread() -> None:
+    """For a thread of a pool that already uses every core."""
+    _thread.is_alone = True
 
 
 def over_rows(work: Callable[..., object], rows: int, *arguments: object, width: int = 1) -> None:
@@ -33,7 +48,7 @@ def over_rows(work: Callable[..., object], rows: int, *arguments: object, width:
     Plain threads, unlike numba's own, are safe under Dask, Prefect and fork.
     """
     slices = min(rows, rows * width // _VALUES_WORTH_A_THREAD, 8 * THREADS)
-    if slices <= 1 or THREADS == 1:
+    if slices <= 1 or THREADS == 1 or getattr(_thread, "is_alone", False):
         work(0, rows, *arguments)
         return
     edges = [rows * index // slices for index in range(slices + 1)]
@@ -53,7 +68,7 @@ def flat(values: ArrayLike) -> Floats:
     return frozen(np.ascontiguousarray(values, dtype=np.float64).reshape(-1))
 
 
-@kernel
+@inner
 def pick(values: Floats, row: int) -> float:
     """A row's value, where a single value stands for every row."""
     value: float = values[row if values.size > 1 else 0]

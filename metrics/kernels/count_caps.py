@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from .compiled import kernel
+from .compiled import inner
 from .count_math import excess_moment, tails
 
 _NODES = np.polynomial.legendre.leggauss(10)[0]
@@ -15,7 +15,7 @@ _SHORTEST_STRETCH = 512
 """Below this, single steps are quicker than the tails at each node."""
 
 
-@kernel
+@inner
 def _gauss_node(guess: float, length: float) -> tuple[float, float]:
     """A node in (−1, 1) and its weight, in Gauss's rule for a mean over `length` evenly spaced points.
 
@@ -33,7 +33,7 @@ def _gauss_node(guess: float, length: float) -> tuple[float, float]:
     return node, weight
 
 
-@kernel
+@inner
 def _stretch_sum(first: float, length: float, mean: float, size: float, zero_prob: float, of_cdf: bool) -> float:
     """Σ F², or else Σ (1 − F)², over `length` counts from `first` on."""
     total = 0.0
@@ -44,7 +44,7 @@ def _stretch_sum(first: float, length: float, mean: float, size: float, zero_pro
     return total * length
 
 
-@kernel
+@inner
 def _smooth_length(count: float, mean: float, size: float) -> float:
     """How many counts on either side one rule can span to 12 digits, from the slope and bend of ln P."""
     if min(count, mean * (1 + mean / size)) < 2 * _SHORTEST_STRETCH:
@@ -54,7 +54,7 @@ def _smooth_length(count: float, mean: float, size: float) -> float:
     return float(np.floor(min(count / 2, 4 / slope, 2 / math.sqrt(bend))))
 
 
-@kernel
+@inner
 def _rps_up_to(mean: float, size: float, zero_prob: float, actual: float, stock: float) -> float:
     """The RPS integral from 0 to the stock, walked downwards until F stops mattering."""
     count = np.ceil(stock) - 1
@@ -86,7 +86,7 @@ def _rps_up_to(mean: float, size: float, zero_prob: float, actual: float, stock:
     return total
 
 
-@kernel
+@inner
 def _rps_beyond(mean: float, size: float, stock: float, above: float, mass: float) -> float:
     """∫ (1 − F)² from the stock on, for the count part, given 1 − F and the mass at the stock's whole part."""
     count, q = np.floor(stock), mean / (size + mean)
@@ -109,7 +109,7 @@ def _rps_beyond(mean: float, size: float, stock: float, above: float, mass: floa
     return float(total)
 
 
-@kernel
+@inner
 def capped(mean: float, size: float, zero_prob: float, actual: float, stock: float, rps: float) -> tuple[float, float]:
     """RPS and mean of min(X, stock), from the RPS of X."""
     weight, whole = 1 - zero_prob, np.floor(stock)

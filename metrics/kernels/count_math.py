@@ -5,13 +5,17 @@ Poisson is the same code at `POISSON_SIZE`: no formula here subtracts two terms 
 
 import math
 
-from .compiled import kernel
+from .compiled import inner
 
 POISSON_SIZE = 1e60
 _HALF_LOG_TWO_PI = 0.5 * math.log(2 * math.pi)
+_NEGLIGIBLE_POWER = 36
+"""e to the minus this is lost beside 1."""
+_QUICK_SERIES, _NEAR_POLE, _MAX_TERMS = 4.0, 1e-3, 60.0
+"""Where the series of `half_spread` settle soon, and lose under three digits."""
 
 
-@kernel
+@inner
 def _stirling_error(x: float) -> float:
     """ln Γ(x + 1) less Stirling's approximation of it."""
     if x < 15:
@@ -20,7 +24,7 @@ def _stirling_error(x: float) -> float:
     return (1 / 12 - s * (1 / 360 - s * (1 / 1260 - s * (1 / 1680 - s / 1188)))) / x
 
 
-@kernel
+@inner
 def _deviance(x: float, expected: float, excess: float) -> float:
     """x ln(x / expected) − excess, where excess = x − expected comes in without cancellation."""
     v = excess / (x + expected)
@@ -32,13 +36,13 @@ def _deviance(x: float, expected: float, excess: float) -> float:
     return excess * v + 2 * x * v * s * (1 / 3 + s * (1 / 5 + s * (1 / 7 + s * tail)))
 
 
-@kernel
+@inner
 def log_mass_at_zero(mean: float, size: float) -> float:
     ratio = mean / size
     return -mean if ratio < 1e-17 else -size * math.log1p(ratio)
 
 
-@kernel
+@inner
 def log_mass(count: float, mean: float, size: float) -> float:
     """ln P(count), in the saddle-point form of Loader (2000), which keeps its digits in any tail."""
     if count == 0:
@@ -58,7 +62,7 @@ def log_mass(count: float, mean: float, size: float) -> float:
     )
 
 
-@kernel
+@inner
 def _beta_fraction(a: float, b: float, x: float, y: float, gap: float) -> float:
     """I_x(a, b) over x^a y^b / B(a, b), with y = 1 − x and gap = ay − bx (DiDonato and Morris 1992)."""
     older_top, older_bottom = 0.0, 1.0
@@ -81,13 +85,13 @@ def _beta_fraction(a: float, b: float, x: float, y: float, gap: float) -> float:
             older_bottom, bottom = older_bottom * 1e-100, bottom * 1e-100
 
 
-@kernel
+@inner
 def excess_moment(count: float, mean: float, size: float) -> float:
     """Σ (mean − k) P(k) over k ≤ count, as a multiple of P(count)."""
     return mean * (1 + count / size)
 
 
-@kernel
+@inner
 def tails(count: float, mean: float, size: float) -> tuple[float, float, float, float]:
     """P(X ≤ count), P(X > count), ln P(count) and ln P(X > count), each to full relative precision."""
     log_p = log_mass(count, mean, size)
@@ -103,23 +107,39 @@ def tails(count: float, mean: float, size: float) -> tuple[float, float, float, 
     return -math.expm1(log_upper), math.exp(log_upper), log_p, log_upper
 
 
-@kernel
+@inner
+def _hypergeometric(a: float, b: float, c: float, z: float, terms: float) -> float:
+    """₂F₁(a, b; c; z) by its series. NaN if that has not settled within so many terms."""
+    term = total = 1.0
+    j = 0.0
+    while j < terms:
+        term *= (a + j) * (b + j) * z / ((c + j) * (j + 1))
+        total += term
+        j += 1
+        if abs(term) < 1e-16:
+            return total
+    return math.nan
+
+
+@inner
 def half_spread(mean: float, size: float) -> float:
     """½ E|X − X′| = variance × ₂F₁(size + 1, ½; 2; −c), with c = 4 × variance / size."""
     variance = mean * (1 + mean / size)
     c = 4 * variance / size
-    if size > 2 and (size + 0.5) * math.log1p(c) > 36:
-        # The expansion in 1 / c. For Poisson it is that of the scaled Bessel functions.
-        term = total = 1.0
-        j = 0.0
-        while j < min(size - 1.5, 40.0):
-            term *= (j - 0.5) * (j + 0.5) / ((j + 1) * (size - 0.5 - j) * c)
-            total += term
-            j += 1
-            if abs(term) < 1e-15:
-                log_gammas = _stirling_error(size - 0.5) - _stirling_error(size)
-                log_gammas += size * math.log1p(-0.5 / size) + 0.5
-                return math.sqrt(variance / math.pi) * math.exp(log_gammas) * total
+    # About infinity, that is two series in 1 / c (DLMF 15.8.2). For Poisson, the first is that of Bessel's functions.
+    needs_both = (size + 0.5) * math.log1p(c) <= _NEGLIGIBLE_POWER
+    # At a half-integer size, each has a pole that the other cancels.
+    if (c > _QUICK_SERIES and abs(size % 1 - 0.5) > _NEAR_POLE) or (size > 2 and not needs_both):
+        terms = _MAX_TERMS if abs(size % 1 - 0.5) > _NEAR_POLE and c > _QUICK_SERIES else min(size - 1.5, _MAX_TERMS)
+        # Γ(size + ½) / (√size Γ(size)), which tends to 1.
+        log_gammas = _stirling_error(size + 0.5) - _stirling_error(size) + size * math.log1p(0.5 / size) - 0.5
+        gammas = math.exp(log_gammas)
+        total = math.sqrt(variance) * gammas * _hypergeometric(0.5, -0.5, 0.5 - size, -1 / c, terms)
+        if needs_both:
+            factor = variance * math.tan(math.pi * size) / (gammas * math.sqrt(size) * (size + 0.5) * c ** (size + 1))
+            total -= factor * _hypergeometric(size + 1, size, size + 1.5, -1 / c, terms)
+        if total == total:
+            return total / math.sqrt(math.pi)
     # Euler's integral at t = u² / (1 + u²). The trapezoid rule in ln u converges geometrically.
     step = 0.2
     growth = math.exp(step)

@@ -1,25 +1,16 @@
-"""Quantiles of zero-inflated negative binomials."""
+"""Quantiles of wide zero-inflated negative binomials."""
 
 import math
 
 import numpy as np
 
-from .compiled import Floats, kernel, pick
+from .compiled import Floats, inner, kernel, pick
 from .count_math import POISSON_SIZE, log_mass_at_zero, tails
+from .count_walk import is_narrow
 from .score_matrix import REACHED
 
-_MAX_WALK = 400
 
-
-@kernel
-def is_narrow(mean: float, size: float) -> bool:
-    """Whether adding up the masses from 0 is quicker than the closed forms."""
-    ratio = mean / size
-    room = _MAX_WALK - mean - 12 * ratio
-    return room > 0 and room * room > 36 * mean * (1 + ratio)
-
-
-@kernel
+@inner
 def _first_guess(level: float, mean: float, size: float) -> float:
     """Wilson and Hilferty's gamma quantile, with the skew of a count."""
     z = 4.91 * (level**0.14 - (1 - level) ** 0.14)
@@ -28,7 +19,7 @@ def _first_guess(level: float, mean: float, size: float) -> float:
     return float(np.floor(max(mean * max(root, 0.0) ** 3 - (z * z - 1) / 6 + 0.5, 0.0)))
 
 
-@kernel
+@inner
 def search_quantile(level: float, mean: float, size: float, zero_prob: float) -> tuple[float, float]:
     """A quantile and F there, by Newton's method within a bracket and then single steps."""
     weight = 1 - zero_prob
@@ -67,7 +58,7 @@ def search_quantile(level: float, mean: float, size: float, zero_prob: float) ->
             count = max(too_low + 1, np.floor(math.sqrt((too_low + 1) * ceiling)))
 
 
-@kernel
+@inner
 def wide_median(mean: float, size: float, zero_prob: float) -> float:
     if size == POISSON_SIZE and zero_prob == 0:
         # F(k) ≥ ½ while the mean is at most the median of Gamma(k + 1), which Choi (1994) expands.
@@ -78,7 +69,7 @@ def wide_median(mean: float, size: float, zero_prob: float) -> float:
 
 
 @kernel
-def count_quantiles(
+def wide_quantiles(
     start: int,
     stop: int,
     means: Floats,
@@ -89,21 +80,9 @@ def count_quantiles(
     cdfs: Floats,
 ) -> None:
     for row in range(start, stop):
-        mean, size, zero_prob = pick(means, row), min(pick(sizes, row), POISSON_SIZE), pick(zero_probs, row)
-        narrow = is_narrow(mean, size)
-        q = mean / (size + mean)
-        mass = (1 - zero_prob) * math.exp(log_mass_at_zero(mean, size))
-        count, cdf = 0.0, zero_prob + mass
-        for column in range(levels.size):
-            level = levels[column]
-            if level == 1 and mean > 0 and zero_prob < 1:
-                count, cdf = math.inf, 1.0
-            elif narrow:
-                while cdf < level * REACHED and mass > 0:
-                    mass *= (size + count) * q / (count + 1)
-                    cdf += mass
-                    count += 1
-            else:
-                count, cdf = search_quantile(level, mean, size, zero_prob)
-            values[row, column] = count
-            cdfs[row, column] = min(cdf, 1.0)
+        mean, size, zero_prob = pick(means, row), pick(sizes, row), pick(zero_probs, row)
+        for column in range(0 if is_narrow(mean, size) else levels.size):
+            count, cdf = math.inf, 1.0
+            if levels[column] < 1 or zero_prob == 1:
+                count, cdf = search_quantile(levels[column], mean, min(size, POISSON_SIZE), zero_prob)
+            values[row, column], cdfs[row, column] = count, min(cdf, 1.0)

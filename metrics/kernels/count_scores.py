@@ -4,56 +4,20 @@ import math
 
 import numpy as np
 
-from .compiled import Floats, kernel, pick
+from .compiled import Floats, inner, kernel, pick
 from .count_caps import capped
-from .count_math import POISSON_SIZE, excess_moment, half_spread, log_mass, log_mass_at_zero, tails
-from .count_quantiles import is_narrow, wide_median
-from .score_matrix import REACHED, record
-
-CountScore = tuple[float, float, float, float]
-"""Median, RPS, and the mass at and F of the whole part of the actual."""
+from .count_math import POISSON_SIZE, excess_moment, half_spread, log_mass_at_zero, tails
+from .count_quantiles import wide_median, wide_quantiles
+from .count_walk import chance_below, is_narrow, log_chance, walk_narrow_counts
+from .score_matrix import CDF_AT, CDF_BELOW, CROSS_ENTROPY, MEDIAN, RPS, record
 
 
-@kernel
-def _walk(mean: float, size: float, zero_prob: float, log_zero: float, actual: float) -> CountScore:
-    """Σ F² below the actual and Σ (1 − F)² from it on. Every term is positive, so nothing cancels."""
-    if log_zero > -0.01:
-        above = -math.expm1(log_zero)
-        mass = 1 - above
-    else:
-        mass = math.exp(log_zero)
-        above = 1 - mass
-    mass *= 1 - zero_prob
-    above *= 1 - zero_prob
-    cdf = zero_prob + mass
-    q = mean / (size + mean)
-    whole = np.floor(actual)
-    count = median = rps = 0.0
-    while count < whole:
-        if mass < 1e-18 and count > mean:
-            return median, rps + (actual - count), 0.0, 1.0
-        rps += cdf * cdf
-        median += cdf < 0.5 * REACHED
-        mass *= (size + count) * q / (count + 1)
-        cdf += mass
-        above -= mass
-        count += 1
-    mass_at, cdf_at = mass, cdf
-    rps += (actual - whole) * cdf * cdf + (1 - (actual - whole)) * above * above
-    negligible = 1e-13 * (1 - q) * rps
-    while above * above > negligible and mass > 0:
-        median += above > 1 - 0.5 * REACHED
-        mass *= (size + count) * q / (count + 1)
-        above -= mass
-        count += 1
-        rps += above * above
-        negligible = 1e-13 * (1 - q) * rps
-    return median, rps, mass_at, cdf_at
+@inner
+def _closed_form(mean: float, size: float, zero_prob: float, actual: float) -> tuple[float, float, float, float]:
+    """E|X − y| − ½ E|X − X′| for the count part, mixed with the zeros.
 
-
-@kernel
-def _closed_form(mean: float, size: float, zero_prob: float, actual: float) -> CountScore:
-    """E|X − y| − ½ E|X − X′| for the count part, mixed with the zeros."""
+    Returns the median, the RPS, and the mass at and F of the whole part of the actual.
+    """
     whole = np.floor(actual)
     cdf, above, log_p, _ = tails(whole, mean, size)
     mass = math.exp(log_p)
@@ -66,7 +30,21 @@ def _closed_form(mean: float, size: float, zero_prob: float, actual: float) -> C
 
 
 @kernel
-def score_counts(
+def _score_wide(
+    start: int, stop: int, means: Floats, sizes: Floats, zero_probs: Floats, actuals: Floats, out: Floats
+) -> None:
+    for row in range(start, stop):
+        mean, size, zero_prob = pick(means, row), pick(sizes, row), pick(zero_probs, row)
+        if not is_narrow(mean, size):
+            actual, size = pick(actuals, row), min(size, POISSON_SIZE)
+            median, rps, mass, at = _closed_form(mean, size, zero_prob, actual)
+            log_p = log_chance(mean, size, zero_prob, actual, mass, log_mass_at_zero(mean, size))
+            below = chance_below(actual, mass, at)
+            record(out, row, actual, median, rps, -log_p, (1 - zero_prob) * mean, below, at)
+
+
+@kernel
+def _cap(
     start: int,
     stop: int,
     means: Floats,
@@ -76,32 +54,35 @@ def score_counts(
     stocks: Floats,
     out: Floats,
 ) -> None:
+    """Turn the scores of demand into those of min(demand, stock)."""
     for row in range(start, stop):
-        mean, size, zero_prob = pick(means, row), min(pick(sizes, row), POISSON_SIZE), pick(zero_probs, row)
         actual, stock = pick(actuals, row), pick(stocks, row)
-        log_zero = log_mass_at_zero(mean, size)
-        if is_narrow(mean, size):
-            median, rps, mass, at = _walk(mean, size, zero_prob, log_zero, actual)
-        else:
-            median, rps, mass, at = _closed_form(mean, size, zero_prob, actual)
-
-        below = at
-        if actual != np.floor(actual):
-            log_p = math.nan
-        elif actual > 0:
-            below = max(at - mass, 0.0)
-            log_p = math.log(mass) if mass > 1e-290 else math.log1p(-zero_prob) + log_mass(actual, mean, size)
-        else:
-            below, log_p = 0.0, log_zero
-            if zero_prob > 0:
-                log_p = math.log(at) if at < 0.5 else math.log1p((1 - zero_prob) * math.expm1(log_zero))
-
-        expected = (1 - zero_prob) * mean
         if stock < math.inf:
-            rps, expected = capped(mean, size, zero_prob, actual, stock, rps)
-            median = min(median, stock)
+            mean, size, zero_prob = pick(means, row), min(pick(sizes, row), POISSON_SIZE), pick(zero_probs, row)
+            rps, expected = capped(mean, size, zero_prob, actual, stock, out[RPS, row])
+            at, log_p = out[CDF_AT, row], -out[CROSS_ENTROPY, row]
             if actual == stock:
                 at, log_p = 1.0, 0.0
                 if stock > 0:
                     log_p = math.log1p(-zero_prob) + tails(np.ceil(stock) - 1, mean, size)[3]
-        record(out, row, actual, median, rps, -log_p, expected, below, at)
+            record(out, row, actual, min(out[MEDIAN, row], stock), rps, -log_p, expected, out[CDF_BELOW, row], at)
+
+
+def score_counts(
+    start: int,
+    stop: int,
+    parameters: tuple[Floats, Floats, Floats],
+    outcomes: tuple[Floats, Floats],
+    scores: Floats,
+    levels: Floats,
+    quantiles: tuple[Floats, Floats],
+) -> None:
+    """Scores, quantiles or both. Each kernel is compiled only once some forecast needs it."""
+    actuals, stocks = outcomes
+    if walk_narrow_counts(start, stop, parameters, actuals, scores, levels, quantiles):
+        if scores.size:
+            _score_wide(start, stop, *parameters, actuals, scores)
+        if levels.size:
+            wide_quantiles(start, stop, *parameters, levels, *quantiles)
+    if stocks.size > 1 or np.isfinite(stocks).any():
+        _cap(start, stop, *parameters, actuals, stocks, scores)

@@ -1,16 +1,21 @@
-"""Groups rows into cells, and adds up or picks within each."""
+"""Groups rows into cells, and adds up or picks within each.
+
+Arrays are made outside the kernels, because numba takes long to compile NumPy's functions.
+"""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiled import Flags, Floats, Ints, frozen, kernel
+from .compiled import Codes, Flags, Floats, Ints, frozen, kernel
 
 _NO_WIDTH = 1e-9
 """A narrower range counts as one point, whose bin takes it whole."""
 _GOLDEN = 0x2545F4914F6CDD1D
 """An odd multiplier with well-mixed bits, which scatters neighbouring labels over the hash table."""
+_SMALL_TABLE = 1 << 15
+"""Most groupings fit a table that stays in the nearest cache."""
 
 
 @kernel
@@ -27,11 +32,15 @@ def add_by_cell(cell: Ints, cells: int, values: NDArray[Any]) -> Floats:
 
 
 @kernel
+def _widen(cell: Ints, values: Ints, low: Ints, high: Ints) -> None:
+    for row in range(cell.size):
+        low[cell[row]], high[cell[row]] = min(low[cell[row]], values[row]), max(high[cell[row]], values[row])
+
+
 def range_by_cell(cell: Ints, cells: int, values: Ints) -> tuple[Ints, Ints]:
     """The lowest and highest value. In an empty cell, the first is above the second."""
     low, high = np.full(cells, np.iinfo(np.int64).max), np.full(cells, np.iinfo(np.int64).min)
-    for row in range(cell.size):
-        low[cell[row]], high[cell[row]] = min(low[cell[row]], values[row]), max(high[cell[row]], values[row])
+    _widen(cell, values, low, high)
     return low, high
 
 
@@ -57,49 +66,65 @@ def spread_by_cell(cell: Ints, cells: int, ranges: Floats, bins: int) -> Floats:
 
 
 @kernel
-def number_groups(labels: Ints, patterns: Ints) -> tuple[Ints, Ints]:
-    """Number the distinct pairs in order of appearance. Returns each row's number and each first row."""
-    numbers, firsts = np.empty(labels.size, np.int64), np.empty(labels.size, np.int64)
-    mask = 1023
-    while mask < 2 * labels.size:
-        mask = 2 * mask + 1
-    table, count = np.zeros(mask + 1, np.int32), 0
+def _number(labels: Ints, patterns: Ints, table: Codes, numbers: Ints, firsts: Ints) -> int:
+    """Returns the number of groups, or −1 once they would crowd the hash table."""
+    mask, count = table.size - 1, 0
     for row in range(labels.size):
         label, pattern = labels[row], patterns[row]
-        place = (((label ^ pattern) * _GOLDEN) >> 32) & mask
+        place = (((label * _GOLDEN + pattern) * _GOLDEN) >> 32) & mask
         while table[place] and (
             labels[firsts[table[place] - 1]] != label or patterns[firsts[table[place] - 1]] != pattern
         ):
             place = (place + 1) & mask
         if not table[place]:
+            if 2 * count > mask:
+                return -1
             firsts[count] = row
             count += 1
             table[place] = count
         numbers[row] = table[place] - 1
+    return count
+
+
+def number_groups(labels: Ints, patterns: Ints) -> tuple[Ints, Ints]:
+    """Number the distinct pairs in order of appearance. Returns each row's number and each first row."""
+    numbers, firsts = np.empty((2, labels.size), np.int64)
+    given = frozen(np.ascontiguousarray(labels, np.int64)), frozen(np.ascontiguousarray(patterns))
+    count = _number(*given, np.zeros(_SMALL_TABLE, np.int32), numbers, firsts)
+    if count < 0:
+        count = _number(*given, np.zeros(2 << labels.size.bit_length(), np.int32), numbers, firsts)
     return numbers, firsts[:count].copy()
 
 
 @kernel
-def largest_in_cells(cell: Ints, cells: int, values: Floats, among: Flags, count: int) -> Ints:
-    """The rows with the `count` largest values in each cell. The earlier row wins a tie."""
-    rows, kept = np.full((cells, count), -1), np.full((cells, count), -np.inf)
+def _keep_largest(cell: Ints, values: Floats, among: Flags, rows: Ints, kept: Floats) -> None:
     for row in range(cell.size):
-        own, place = cell[row], count - 1
+        own, place = cell[row], rows.shape[1] - 1
         if values[row] > kept[own, place] and among[row]:
             while place > 0 and values[row] > kept[own, place - 1]:
                 rows[own, place], kept[own, place] = rows[own, place - 1], kept[own, place - 1]
                 place -= 1
             rows[own, place], kept[own, place] = row, values[row]
-    found = rows.ravel()
-    return found[found >= 0]
+
+
+def largest_in_cells(cell: Ints, cells: int, values: Floats, among: Flags, count: int) -> Ints:
+    """The rows with the `count` largest values in each cell. The earlier row wins a tie."""
+    rows = np.full((cells, count), -1)
+    _keep_largest(frozen(cell), frozen(values), frozen(among), rows, np.full((cells, count), -np.inf))
+    found: Ints = rows[rows >= 0]
+    return found
 
 
 @kernel
-def previous_in_group(groups: Ints, runs: Ints) -> Ints:
-    """For each row, the last one before it with the same group and run, or −1. Each run's rows lie together."""
-    last, found = np.full(groups.max() + 1, -1, np.int32), np.empty(groups.size, np.int64)
+def _link(groups: Ints, runs: Ints, last: Codes, found: Ints) -> None:
     for row in range(groups.size):
         before = last[groups[row]]
         found[row] = before if before >= 0 and runs[before] == runs[row] else -1
         last[groups[row]] = row
+
+
+def previous_in_group(groups: Ints, runs: Ints) -> Ints:
+    """For each row, the last one before it with the same group and run, or −1. Each run's rows lie together."""
+    found = np.empty(groups.size, np.int64)
+    _link(groups, runs, np.full(groups.max() + 1, -1, np.int32), found)
     return found

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .atoms import REACHED, score_atoms
-from .compiled import Floats, kernel, pick
+from .compiled import Floats, inner, kernel, pick
 from .count_math import POISSON_SIZE, log_mass
 from .score_matrix import record
 
@@ -16,7 +16,7 @@ _ABOVE_LEAST = 1e-6
 _MAX_STEPS, _SETTLED = 200, 1e-11
 
 
-@kernel
+@inner
 def _fit(mean: float, variance: float) -> tuple[Floats, Floats, float, float, float]:
     """Values and their masses; and a, b and c, with which ln P(k) = ln Poisson(k) + ax + bx² + c for x = k − mean."""
     fraction = mean - np.floor(mean)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .compiled import Floats, kernel
+from .compiled import Floats, inner
 
 REACHED = 1 - 1e-12
 """F reaches a level at `level * REACHED`, so that rounding cannot break an exact tie."""
@@ -11,7 +11,7 @@ MEDIAN, ABSOLUTE_ERROR, RPS, CROSS_ENTROPY, MEAN, CDF_BELOW, CDF_AT = range(7)
 SCORE_FIELDS = 7
 
 
-@kernel
+@inner
 def record(
     out: Floats,
     row: int,

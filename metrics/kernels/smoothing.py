@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from .compiled import Floats, kernel
+from .compiled import Floats, inner
 from .count_math import log_mass, tails
 
 _BIN_WIDTH_IN_SPREADS = 0.35
@@ -17,12 +17,12 @@ _MAX_PRIOR_DRAWS = 20.0
 _LUMPY_PRIOR_DRAWS = 200.0
 
 
-@kernel
+@inner
 def _as_count(value: float) -> float:
     return float(max(np.floor(value + 0.5), 0.0))
 
 
-@kernel
+@inner
 def _bin_of(count: float, step: float) -> tuple[float, float]:
     """The first and last count in the bin that holds `count`."""
     if count == 0 or step < 1e-6:
@@ -32,7 +32,7 @@ def _bin_of(count: float, step: float) -> tuple[float, float]:
     return min(first, count), max(last, count)
 
 
-@kernel
+@inner
 def smoothed_log_probability(
     values: Floats, weights: Floats, atoms: int, draws: float, actual: float, sold_out: bool
 ) -> float:
