@@ -17,7 +17,12 @@ class Gate(Section):
     min: float | None = None
     max: float | None = None
     not_worse_than: str | None = None
+    better_than: str | None = None
     not_worse_than_before: bool = False
+
+    @property
+    def other(self) -> str | None:
+        return self.better_than if self.not_worse_than is None else self.not_worse_than
 
     @property
     def is_bound(self) -> bool:
@@ -25,8 +30,11 @@ class Gate(Section):
 
     @model_validator(mode="after")
     def _one_test(self) -> Self:
-        if self.is_bound + (self.not_worse_than is not None) + self.not_worse_than_before != 1:
-            raise ValueError("give one test: min and/or max, not_worse_than, or not_worse_than_before")
+        others = sum(model is not None for model in (self.not_worse_than, self.better_than))
+        if self.is_bound + others + self.not_worse_than_before != 1:
+            raise ValueError("give one test: min and/or max, not_worse_than, better_than, or not_worse_than_before")
+        if self.other == self.model:
+            raise ValueError("a model cannot be compared with itself")
         if self.min is not None and self.max is not None and self.min > self.max:
             raise ValueError("min is above max")
         if self.metric and not self.is_bound:

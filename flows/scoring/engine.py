@@ -1,6 +1,7 @@
 """Scores some rows of a snapshot: finds each actual and segment, and runs each form's kernel."""
 
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +24,7 @@ from .counting import count_forecasts, count_outcomes
 from .points import previous_points, rps_of_points, scales_of, step_labels
 from .runs import starts_of_runs
 from .selecting import chosen_rows
+from .suspects import suspect_labels
 from .trials import BAND_MEASURES, Distributions, ScoredForecasts, score_distributions, stock_of
 
 
@@ -36,6 +38,7 @@ class ScoredChunk:
     slices: dict[str, Labels]
     """The breakdowns: the user's, and ours."""
     steps: dict[str, Labels]
+    """Breakdowns that only the sums have: the steps of `value_added`, and the doubts."""
     model: Ints
     forecasts: ScoredForecasts
     baselines: dict[str, ScoredForecasts]
@@ -80,18 +83,22 @@ def score_rows(snapshot: Snapshot, rows: pa.Table, *, with_band: bool) -> Scored
     columns |= previous_points(snapshot, cases, case, model, columns["point"])
     counted.append((Count.NO_SCALE, kept[np.isnan(columns["scale"])] if scales else kept))
 
-    rate, is_certain = _rates(seen, built, case), shape == RowShape.POINT.value
+    expected = cache(partial(_expected_demand, built, case))
+    # With no history, the models' average forecast stands in.
+    rate = np.where(np.isnan(seen.rate), expected(), seen.rate) if np.isnan(seen.rate).any() else seen.rate
+    is_certain = shape == RowShape.POINT.value
     bare = np.logical_or.reduceat(is_certain | (shape == RowShape.POISSON.value), firsts)
     baselines = _score_baselines(snapshot, cases, seen, of_cases, bare=bare, certain=bool(is_certain.any()))
     pattern = np.bitwise_xor.reduceat(pattern_bits(snapshot.models)[model], firsts)
     pattern[baselines[BASELINE].case] ^= pattern_bits([BASELINE])
+    doubts = {} if assembly.has("actual") else suspect_labels(snapshot, cases, seen, expected)
     return ScoredChunk(
         cases=cases,
         rate=rate,
         segment=np.searchsorted(list(snapshot.rules.segments.values()), rate, side="right") - 1,
         pattern=pattern,
         slices=_our_labels(snapshot, cases, rate) | label_cases(snapshot, assembly, cases, kept, firsts),
-        steps=step_labels(snapshot, cases, case, model, columns["point"]),
+        steps=step_labels(snapshot, cases, case, model, columns["point"]) | doubts,
         model=model,
         forecasts=scored,
         baselines=baselines,
@@ -107,15 +114,13 @@ def _our_labels(snapshot: Snapshot, cases: Cases, rate: Floats) -> dict[str, Lab
     return labels
 
 
-def _rates(seen: LookBack, built: Distributions, case: Ints) -> Floats:
-    """With no history, the models' average forecast stands in."""
-    if not np.isnan(seen.rate).any():
-        return seen.rate
+def _expected_demand(built: Distributions, case: Ints) -> Floats:
+    """The models' average, for each case."""
     expected = np.empty(case.size)
     for forecasts, forecast in built:
         expected[forecasts] = np.clip(forecast.expected_demand(), 0, MAX_VALUE)
-    average = np.minimum(np.bincount(case, expected) / np.bincount(case), MAX_VALUE)
-    return np.where(np.isnan(seen.rate), average, seen.rate)
+    average: Floats = np.minimum(np.bincount(case, expected) / np.bincount(case), MAX_VALUE)
+    return average
 
 
 def _score_baselines(

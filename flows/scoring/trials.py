@@ -52,6 +52,8 @@ def score_distributions(
     """`case` is that of each forecast. The columns `of_cases` are passed on to their forecasts."""
     rules = snapshot.rules
     columns = {} if built else {name: np.zeros(0) for name in _ALWAYS_GIVEN}
+    ordered = {rules.service_level for measure in measures if measure.uses_order}
+    band = sorted(ordered | {BAND[measure.name] for measure in measures if measure in BAND_MEASURES})
     for forecasts, forecast in built:
         own = case if len(built) == 1 else case[forecasts]
         trial = Trial(
@@ -61,7 +63,7 @@ def score_distributions(
             sold_out=cases.are(State.SOLD_OUT)[own] if rules.stock else None,
             levels=rules.levels,
             service_level=rules.service_level,
-            band=[BAND[measure.name] for measure in measures if measure in BAND_MEASURES],
+            band=band,
         )
         for name, values in _measure(trial, measures).items():
             if len(built) == 1:
@@ -74,11 +76,15 @@ def score_distributions(
 
 
 def _measure(trial: Trial, measures: Sequence[Measure]) -> dict[str, Floats]:
-    scores = trial.forecast.score(trial.actual, trial.stock)
+    scores = trial.scores
     # Where no stock caps them, the scores hold the point already.
     uncapped = np.where(np.isnan(scores.mean), scores.median, scores.mean)
     point = np.array(trial.forecast.point()) if trial.stock.ndim else uncapped
     given = vars(scores) | {"actual": trial.actual, "point": point}
+    if trial.sold_out is not None and not trial.stock.ndim and trial.sold_out.any():
+        # A censored likelihood needs no stock level: all that is known is that demand reached the sales.
+        reached = np.where(trial.sold_out, trial.actual, np.inf)
+        given["cross_entropy"] = trial.forecast.score(trial.actual, reached).cross_entropy
     try:
         measured = [(measure.name, measure.of_trial(trial)) for measure in measures]
     except MetricError as error:

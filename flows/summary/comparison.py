@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
+from ...metrics.arguments import MAX_VALUE
 from ...metrics.catalog import Catalog, Metric
 from ...metrics.findings import Count, CountKind, Exclusion, Form
 from ...metrics.ranking.common_rows import Pattern, made_by, ranked_models
 from ...sql.errors import InputError, NothingToScore, listed
+from ...sql.reading.chosen_models import model_names
 from ...sql.rules import Rules
 from ...sql.scores.reader import Counts, ScoreReader
 
@@ -37,7 +40,7 @@ class Comparison:
     def models(self) -> list[str]:
         return sorted(self.ranked + self.apart)
 
-    @property
+    @cached_property
     def common(self) -> list[Pattern]:
         return self.made_by(*self.ranked)
 
@@ -48,6 +51,13 @@ class Comparison:
     @property
     def newest(self) -> int:
         return max(pattern.newest for pattern in self.patterns)
+
+    @property
+    def shared_span(self) -> tuple[int, int]:
+        """The first and the last period in which all the ranked models were running."""
+        own = [self.made_by(model) for model in self.ranked]
+        first = max(min(pattern.oldest for pattern in each) for each in own)
+        return first, min(max(pattern.newest for pattern in each) for each in own)
 
     def made_by(self, *models: str) -> list[Pattern]:
         return made_by(self.patterns, models)
@@ -64,13 +74,8 @@ class Comparison:
 
 def chosen_counts(reader: ScoreReader, chosen: Sequence[str] | None) -> Counts:
     counts = reader.counts()
-    present = sorted(counts.by_model)
-    names = {name for given in chosen or () for name in ([given] if given in present else given.split(","))}
-    if unknown := sorted(names - set(present)):
-        raise InputError(
-            f"There are no forecasts by {listed(unknown)} in this window. There are {listed(present, 50)}."
-        )
-    return replace(counts, by_model={model: counts.by_model[model] for model in sorted(names or present)})
+    names = model_names(chosen or (), counts.by_model) or sorted(counts.by_model)
+    return replace(counts, by_model={model: counts.by_model[model] for model in names})
 
 
 def settle_comparison(reader: ScoreReader, rules: Rules, counts: Counts, rank_by: str) -> Comparison:
@@ -95,6 +100,10 @@ def settle_comparison(reader: ScoreReader, rules: Rules, counts: Counts, rank_by
 
 
 def _ranking_metric(rank_by: str, counts: Counter[CountKind], rules: Rules) -> str:
+    if rank_by in ("wis", "scaled_wis") and not rules.levels:
+        raise InputError(f'rank_by = "{rank_by}" needs quantile levels that the models share, and there are none.')
+    if rank_by not in ("mrps", "cross_entropy"):
+        return rank_by
     if counts[Form.QUANTILES]:
         return "wis" if len(rules.levels) >= MIN_SHARED_LEVELS else "mrps"
     fractional = counts[Count.FRACTIONAL_ACTUAL] > _FRACTIONS_TOLERATED * sum(counts[form] for form in Form)
@@ -114,6 +123,6 @@ def _nothing_scored(counts: Counts) -> InputError:
     if invalid := sum(count[Exclusion.INVALID] for count in counts.by_model.values()):
         return InputError(
             f"None of the {invalid:,} forecasts with an actual is a distribution. Look for empty or NaN values, a "
-            "size of 0 or less, a variance below the mean, or probabilities that do not add up to 1."
+            f"size of 0 or less, values above the limit of {MAX_VALUE:g}, or probabilities that do not add up to 1."
         )
     return NothingToScore("No forecast has a known actual for its series and date.")

@@ -7,9 +7,12 @@ from ...metrics.findings import Note
 from ...reports.summary.scores import Score
 from ...reports.summary.verdicts import Decision, Doubt, GateResult, Pair, Verdict
 from ..settings import Settings
-from . import verdicts
 from .comparison import Comparison
-from .gates import check_gate
+from .decisions import decide
+from .doubts import DoubtFinder
+from .gates import Gatekeeper
+from .judging import Judged
+from .verdicts import pairwise, verdicts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,14 +32,19 @@ def conclude(
     notes: Sequence[Note],
     window: int,
     filtered: bool,
+    inherited: Sequence[Doubt] = (),
 ) -> Conclusions:
-    """`window` is the length in periods that a gate compares with the one before, and `filtered` says that the user
-    chose the models."""
-    contests = verdicts.contests(comparison, scores)
+    """`window` and `filtered` are as for the `Gatekeeper`. A total has `inherited` the doubts of its parts."""
+    evaluation = settings.evaluation
+    judged = Judged(
+        DoubtFinder(comparison=comparison, notes=notes, accepted=evaluation.accept, inherited=inherited), scores
+    )
+    keeper = Gatekeeper(judged=judged, notes=notes, tolerance=evaluation.tolerance, window=window, filtered=filtered)
+    found, champion = verdicts(judged), evaluation.champion
     return Conclusions(
-        verdicts=[verdicts.verdict(comparison, each) for each in contests.values()],
-        pairwise=[row for each in contests.values() for row in verdicts.pairwise(each)],
-        doubts=[],
-        decisions=[],
-        gates=[check_gate(gate, comparison, contests, window=window, filtered=filtered) for gate in settings.gates],
+        verdicts=found,
+        pairwise=[pair for verdict in found for pair in pairwise(verdict, judged.contests[verdict.segment])],
+        doubts=[doubt for doubts in judged.doubts.values() for doubt in doubts],
+        decisions=[] if champion is None else [decide(judged, segment, champion) for segment in judged.contests],
+        gates=[keeper.check(gate) for gate in settings.gates],
     )

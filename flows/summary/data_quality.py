@@ -27,6 +27,8 @@ _NOTED = (
     Count.NO_STOCK,
     Count.NO_WEIGHT,
 )
+_OF_THE_REST = (NoteKind.DATES_WITHOUT_FORECASTS, NoteKind.SERIES_WITHOUT_ACTUALS)
+"""Where the user chose a part of the data, these may speak of what was not chosen."""
 _SALES_DECIMALS = 3
 """Two sums of the same sales differ in their last digits."""
 
@@ -78,6 +80,11 @@ def data_notes(comparison: Comparison, source_notes: Sequence[Note]) -> list[Not
         kinds[Count.ABSENT_ROW] = NoteKind.FILLED_ZERO
     for count, kind in kinds.items():
         notes += [Note(kind=kind, model=model, n=n) for model in models if (n := counts.by_model[model][count])]
+    notes += [
+        Note(kind=NoteKind.NO_SCALE, model=model, n=n)
+        for model in models
+        if 0 < (n := counts.by_model[model][Count.NO_SCALE]) < sum(comparison.forms(model).values())
+    ]
     spellings = defaultdict(list)
     for model in models:
         spellings[unicodedata.normalize("NFKC", model).casefold().strip(" .")].append(model)
@@ -88,7 +95,8 @@ def data_notes(comparison: Comparison, source_notes: Sequence[Note]) -> list[Not
     ]
     if negatives := int(counts.sales[SalesCount.NEGATIVE_ACTUAL]):
         notes.append(Note(kind=NoteKind.RETURN_LINE if rules.transactions else NoteKind.NEGATIVE_ACTUAL, n=negatives))
-    return notes + _notes_on_dates(comparison)
+    notes += _notes_on_dates(comparison)
+    return [note for note in notes if note.kind not in _OF_THE_REST] if rules.horizons or rules.only else notes
 
 
 def _notes_on_dates(comparison: Comparison) -> list[Note]:
@@ -113,4 +121,4 @@ def _notes_on_dates(comparison: Comparison) -> list[Note]:
 def sales_coverage(comparison: Comparison) -> Sales:
     sales = comparison.counts.sales
     unforecast = round(sales[SalesCount.SALES] - sales[SalesCount.SALES_FORECAST], _SALES_DECIMALS)
-    return Sales(total=sales[SalesCount.SALES], unforecast=max(unforecast, 0))
+    return Sales(total=sales[SalesCount.SALES] - min(unforecast, 0), unforecast=max(unforecast, 0))

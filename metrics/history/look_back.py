@@ -6,6 +6,7 @@ import numpy as np
 
 from ..kernels.compiled import Codes, Flags, Floats, Ints, frozen, kernel
 from .baseline import TALLIED, fit_baseline
+from .chance import is_launch
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,8 @@ class LookBack:
     rate: Floats
     baseline_mean: Floats
     baseline_size: Floats
+    silent: Floats
+    """The known periods, where the series has a row in none of them. Otherwise 0."""
 
 
 @kernel
@@ -73,10 +76,11 @@ def _look_back(
     fit: bool,
     out: Floats,
 ) -> None:
-    cycle = trading.shape[1]
+    """`trading` counts the known periods before each, from the first window's start on, by place in the cycle."""
+    cycle, start = trading.shape[1], bounds[0, 0]
     fitted_for = np.full(len(bounds), -1)
     rates, sizes, means = np.empty(len(bounds)), np.empty(len(bounds)), np.empty((len(bounds), cycle))
-    known, sales = np.empty(cycle), np.empty(cycle)
+    silent, known, sales = np.empty(len(bounds)), np.empty(cycle), np.empty(cycle)
     scratch = np.empty(TALLIED + 2 + bounds[0, 1] - bounds[0, 0])
     for row in _by_series(series, offsets.size - 1):
         code, span = series[row], window[row]
@@ -84,10 +88,19 @@ def _look_back(
             fitted_for[span] = code
             first = _first_from(periods, offsets[code], offsets[code + 1], bounds[span, 0])
             last = _first_from(periods, first, offsets[code + 1], bounds[span, 1] + 1)
+            since, stop = bounds[span, 0] - start, bounds[span, 1] + 1 - start
+            if absent_is_zero and first < last and periods[first] > bounds[span, 0]:
+                opened, before, after = periods[first] - start, 0.0, 0.0
+                for day in range(cycle):
+                    before += trading[opened, day] - trading[since, day]
+                    after += trading[stop, day] - trading[opened, day]
+                if is_launch(values[first:last], before, after):
+                    since = opened
             for day in range(cycle):
-                known[day], sales[day] = trading[span, day] * absent_is_zero, 0.0
+                known[day], sales[day] = (trading[stop, day] - trading[since, day]) * absent_is_zero, 0.0
+            silent[span] = known.sum() if first == last else 0.0
             for place in range(first, last):
-                weekday = np.uint64(periods[place] - bounds[span, 0]) % np.uint64(7) if cycle == 7 else np.uint64(0)
+                weekday = np.uint64(periods[place] - start) % np.uint64(7) if cycle == 7 else np.uint64(0)
                 usable = values[place] >= 0
                 known[weekday] += 1.0 * usable - absent_is_zero
                 sales[weekday] += values[place] if usable else 0.0
@@ -95,8 +108,8 @@ def _look_back(
             sizes[span] = np.nan
             if fit and rates[span] >= 0:
                 sizes[span] = fit_baseline(values[first:last], known, sales, means[span], scratch)
-        out[0, row], out[2, row] = rates[span], sizes[span]
-        out[1, row] = means[span, (target[row] - bounds[span, 0]) % cycle] if sizes[span] > 0 else np.nan
+        out[0, row], out[2, row], out[3, row] = rates[span], sizes[span], silent[span]
+        out[1, row] = means[span, (target[row] - start) % cycle] if sizes[span] > 0 else np.nan
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,16 +132,22 @@ class History:
     def look_back(
         self, series: Ints, target: Ints, window: Ints, ends: Ints, length: int, *, fit: bool, weekdays: bool
     ) -> LookBack:
-        """The rate and the baseline from the `length` periods that end at `ends[window]`."""
-        cycle = 7 if weekdays else 1
-        bounds = np.column_stack([ends - length + 1, ends])
-        trading = np.zeros((ends.size, cycle))
-        for index, start in enumerate(bounds[:, 0] - self.first_period):
-            days = np.flatnonzero(self.trading[max(start, 0) : max(start + length, 0)]) + max(-start, 0)
-            trading[index] = np.bincount(days % cycle, minlength=cycle)
-        out = np.empty((3, series.size))
+        """The rate and the baseline from the `length` periods that end at `ends[window]`. `ends` rise."""
+        out = np.empty((4, series.size))
         if series.size:
+            # Windows that lie wholly outside the actuals are all alike, however far off they are.
+            ends = np.clip(ends, self.first_period - 1, self.first_period + self.trading.size + length)
+            bounds = np.column_stack([ends - length + 1, ends])
+            trading = self._known_before(int(bounds[0, 0]), int(bounds[-1, 1]), 7 if weekdays else 1)
             offsets, periods, values = frozen(self.offsets), frozen(self.periods), frozen(self.values)
             series, target, window = frozen(series), frozen(target), frozen(window)
             _look_back(offsets, periods, values, series, target, window, bounds, trading, self.absent_is_zero, fit, out)
         return LookBack(*out)
+
+    def _known_before(self, first: int, last: int, cycle: int) -> Floats:
+        """For each period from `first` to one past `last`, the known ones since `first`, by place in the cycle."""
+        skipped = first - self.first_period
+        places = np.flatnonzero(self.trading[max(skipped, 0) : last + 1 - self.first_period]) + max(-skipped, 0)
+        known = np.zeros((last - first + 2, cycle))
+        known[places + 1, places % cycle] = 1
+        return np.cumsum(known, axis=0)

@@ -1,5 +1,6 @@
-"""The known flaws in the rows that can make the wrong model lead. The verdict, the gates and all text follow this table."""
+"""The known flaws in the rows that can make the wrong model lead. Verdicts, gates and all text follow this table."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Literal
@@ -31,8 +32,8 @@ FLAWS = {
     DoubtKind.ABSENT_SERIES: Flaw(
         favours="lower",
         gist="series that the actuals lack",
-        rows="are scored against 0 for series that the actuals do not mention",
-        remedy="Check that the export is whole and that the ids match. If a series did sell nothing, give it a row of 0.",
+        rows="are scored against 0 for series that have no sales row, though sales were expected",
+        remedy="Check that the export is whole and that the ids match.",
     ),
     DoubtKind.LOST_ROWS: Flaw(
         favours="lower",
@@ -65,3 +66,8 @@ FLAWS = {
         remedy="Send the missing forecasts, or compare only the models or the series that are complete.",
     ),
 }
+
+
+def in_doubt(kinds: Iterable[DoubtKind]) -> str:
+    """The reason of a gate or a decision."""
+    return f"the data is in doubt ({', '.join(FLAWS[kind].gist for kind in dict.fromkeys(kinds))})"

@@ -7,8 +7,9 @@ A gap is judged both as a difference and as a ratio. A few large series make any
 unsteady, even where one model is worse by the same factor throughout, and a ratio fails near zero.
 """
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -17,7 +18,6 @@ from scipy.special import stdtrit
 from ..kernels.compiled import Floats, Ints
 
 Basis = Literal["series_and_time", "series", "time", "none"]
-Scale = Callable[[Floats], Floats]
 FALSE_WINNER_RATE = 0.05
 """The most often that equal models may get a winner."""
 MIN_CLUSTERS = 8
@@ -31,6 +31,20 @@ _RATIO_SHARE = 0.2
 
 
 @dataclass(frozen=True)
+class Noise:
+    """One source of chance in the gaps between one model and each of the others."""
+
+    variance: Floats
+    """Of the difference and of the logarithm of the ratio, in shape 2 × models."""
+    freedom: int
+
+    def squared_margin(self, tail: float) -> Floats:
+        quantiles = stdtrit(self.freedom, 1 - np.array([[tail], [_RATIO_SHARE * tail]]))
+        squared: Floats = self.variance * quantiles**2
+        return squared
+
+
+@dataclass(frozen=True)
 class Clusters:
     """Sums for each series, or for each period in order."""
 
@@ -39,15 +53,12 @@ class Clusters:
     losses: Floats
     """Clusters × models."""
 
-    @property
-    def means(self) -> Floats:
-        means: Floats = self.losses.sum(axis=0) / self.counts.sum()
-        return means
+    def of(self, models: Sequence[int]) -> "Clusters":
+        return Clusters(self.labels, self.counts, self.losses[:, models])
 
-    def influence(self, scale: Scale) -> Floats:
-        """How far the mean losses move when each cluster is left out."""
-        without = (self.losses.sum(axis=0) - self.losses) / (self.counts.sum() - self.counts)[:, None]
-        return scale(self.means) - scale(without)
+    @property
+    def size(self) -> int:
+        return self.labels.size
 
     @property
     def span(self) -> int:
@@ -55,71 +66,114 @@ class Clusters:
 
     def outlasts(self, error_span: int) -> bool:
         """Whether these periods hold several stretches that share no error."""
-        return self.labels.size > 2 and self.span >= MIN_STRETCHES * error_span
+        return self.size > 2 and self.span >= MIN_STRETCHES * error_span
 
+    @cached_property
+    @np.errstate(all="ignore")
+    def means(self) -> Floats:
+        means: Floats = self.losses.sum(axis=0) / self.counts.sum()
+        return means
 
-def _over_series(clusters: Clusters, scale: Scale, tail: float) -> Floats:
-    """Terms whose squares add up to the squared margin: the jackknife over series."""
-    count = clusters.labels.size
-    terms: Floats = clusters.influence(scale) * np.sqrt((count - 1) / count) * stdtrit(count - 1, 1 - tail)
-    return terms
+    @cached_property
+    @np.errstate(all="ignore")
+    def _influence(self) -> Floats:
+        """How far the mean losses and their logarithms move when each cluster is left out."""
+        without = (self.losses.sum(axis=0) - self.losses) / (self.counts.sum() - self.counts)[:, None]
+        return np.array([self.means - without, np.log(self.means) - np.log(without)])
 
+    @np.errstate(all="ignore")
+    def _moves(self, model: int | None) -> Floats:
+        """Of the gaps to `model`, or without one, of each model's own mean."""
+        return self._influence if model is None else self._influence - self._influence[:, :, [model]]
 
-def _over_time(clusters: Clusters, scale: Scale, error_span: int, tail: float) -> Floats:
-    """The same from equally weighted cosines (Lazarus et al. 2018), which act as blocks with soft edges.
+    @np.errstate(all="ignore")
+    def jackknife(self, model: int | None) -> Noise:
+        """Takes the clusters as independent."""
+        return Noise(np.square(self._moves(model)).sum(axis=1) * (self.size - 1) / self.size, self.size - 1)
 
-    Each cosine swings over at least twice the `error_span`, the periods that may share an error.
-    """
-    count = clusters.labels.size
-    swings = min(max(clusters.span // (2 * error_span), 2), _MAX_SWINGS, count - 1)
-    cosines = np.cos(np.pi * np.outer(np.arange(1, swings + 1), np.arange(count) + 0.5) / count)
-    factor = np.sqrt(2 / swings) * (count - 1) / count * stdtrit(swings, 1 - tail)
-    terms: Floats = cosines @ clusters.influence(scale) * factor
-    return terms
+    @np.errstate(all="ignore")
+    def cosines(self, model: int | None, swings: int) -> Noise:
+        """From equally weighted cosines (Lazarus et al. 2018), which act as blocks with soft edges."""
+        waves = np.cos(np.pi * np.outer(np.arange(1, swings + 1), np.arange(self.size) + 0.5) / self.size)
+        variance = 2 * np.square(waves @ self._moves(model)).mean(axis=1) * ((self.size - 1) / self.size) ** 2
+        return Noise(variance, swings)
 
-
-def basis_of(series: Clusters, periods: Clusters, error_span: int) -> Basis:
-    """The directions in which there are enough independent parts to judge from."""
-    if series.labels.size >= MIN_CLUSTERS:
-        return "series_and_time" if periods.outlasts(error_span) else "series"
-    return "time" if periods.labels.size >= MIN_CLUSTERS and periods.outlasts(error_span) else "none"
+    def swings(self, error_span: int, growth: float = 1) -> int:
+        """How many cosines each swing over at least twice the periods that may share an error."""
+        fitting = int(growth * self.span) // (2 * error_span)
+        return min(max(fitting, 2), _MAX_SWINGS, int(growth * self.size) - 1)
 
 
 @np.errstate(all="ignore")
-def _skill_bounds(means: Floats, terms: Callable[[Scale, float], Floats], tail: float) -> Floats:
-    """The tighter of the bounds from the difference and from the ratio."""
-    own, other = means[:, None], means[None, :]
-    plain, logged = (
-        np.array([np.linalg.norm(each - each[:, [model]], axis=0) for model in range(means.size)])
-        for each in (terms(np.positive, tail), terms(np.log, _RATIO_SHARE * tail))
-    )
-    low = np.fmax((other - own - plain) / other, 1 - own / other * np.exp(logged))
-    high = np.fmin((other - own + plain) / other, 1 - own / other * np.exp(-logged))
+def skill_bounds(means: Floats, model: int, noises: Sequence[Noise], tail: float) -> Floats:
+    """The lower and upper bound of the share of each mean loss that `model` saves, in shape 2 × models.
+
+    Chance passes either with probability `tail`. Each is the tighter one, from the difference or from the ratio.
+    """
+    if not noises:
+        return np.full((2, means.size), np.nan)
+    own = means[model]
+    plain, logged = np.sqrt(np.sum([noise.squared_margin(tail) for noise in noises], axis=0))
+    low = np.fmax((means - own - plain) / means, 1 - own / means * np.exp(logged))
+    high = np.fmin((means - own + plain) / means, 1 - own / means * np.exp(-logged))
     return np.array([low, np.minimum(high, 1)])
 
 
-def paired_skill_bounds(series: Clusters, periods: Clusters, error_span: int, tail: float) -> Floats:
-    """The lower and upper bound of the share of each column's mean loss that each row saves.
+@dataclass(frozen=True)
+class Evidence:
+    """The same losses by series and by period."""
 
-    The shape is 2 × models × models. Chance passes either bound with probability `tail`.
+    series: Clusters
+    periods: Clusters
+    error_span: int
+    """The periods over which errors may be shared."""
+
+    @property
+    def basis(self) -> Basis:
+        """The directions in which there are enough independent parts to judge from."""
+        is_long = self.periods.outlasts(self.error_span)
+        if self.series.size >= MIN_CLUSTERS:
+            return "series_and_time" if is_long else "series"
+        return "time" if self.periods.size >= MIN_CLUSTERS and is_long else "none"
+
+    def across_series(self, model: int) -> list[Noise]:
+        return [self.series.jackknife(model)] if self.series.size >= MIN_CLUSTERS else []
+
+    def noises(self, model: int) -> list[Noise]:
+        if self.basis == "none":
+            return []
+        swings = self.periods.swings(self.error_span)
+        return self.across_series(model) + ([self.periods.cosines(model, swings)] if swings else [])
+
+    @np.errstate(all="ignore")
+    def noises_after(self, model: int, growths: Sequence[float]) -> list[list[Noise]]:
+        """What to expect of windows that are so many times as long.
+
+        What the series' variance holds beyond that over time is a lasting difference between them, and stays.
+        """
+        across, periods = self.across_series(model), self.periods
+        # A forecast of the variance must not be as erratic as the test's own two or three cosines are.
+        swings = min(_MAX_SWINGS, periods.size - 1)
+        passing = periods.cosines(model, swings).variance if swings else across[0].variance
+        found = []
+        for growth in growths:
+            noises = [Noise(e.variance - np.minimum(e.variance, passing) * (1 - 1 / growth), e.freedom) for e in across]
+            found.append([*noises, Noise(passing / growth, max(periods.swings(self.error_span, growth), 1))])
+        return found
+
+
+def surely_rose(before: Clusters, now: Clusters, error_span: int, tail: float) -> bool:
+    """Whether one model's mean loss is surely higher in the second run of periods than in the first."""
+    noises = [part.cosines(None, part.swings(error_span)) for part in (before, now)]
+    return bool(skill_bounds(np.concatenate([before.means, now.means]), 0, noises, tail)[0, 1] > 0)
+
+
+def beyond_own_variation(reference: Clusters, other: Clusters, tail: float) -> bool:
+    """Whether the other's mean loss is above any that a second sample of the reference would give.
+
+    A gross fault in one series or period widens every interval that it is part of. It is no part of this one.
     """
-    means, basis = periods.means, basis_of(series, periods, error_span)
-    if basis == "none":
-        return np.full((2, means.size, means.size), np.nan)
-
-    def terms(scale: Scale, tail: float) -> Floats:
-        over_series = [_over_series(series, scale, tail)] if basis != "time" else []
-        over_time = [_over_time(periods, scale, error_span, tail)] if periods.labels.size > 1 else []
-        return np.concatenate(over_series + over_time)
-
-    return _skill_bounds(means, terms, tail)
-
-
-def skill_bounds_between(first: Clusters, second: Clusters, error_span: int, tail: float) -> Floats:
-    """The same two bounds for one model in the `first` run of periods, against itself in the `second`."""
-
-    def terms(scale: Scale, tail: float) -> Floats:
-        one, other = (_over_time(part, scale, error_span, tail) for part in (first, second))
-        return np.block([[one, np.zeros_like(one)], [np.zeros_like(other), other]])
-
-    return _skill_bounds(np.concatenate([first.means, second.means]), terms, tail)[:, 0, 1]
+    if reference.size < MIN_CLUSTERS:
+        return False
+    squared = reference.jackknife(None).squared_margin(tail)[0, 0] * (1 + reference.size / other.size)
+    return bool(other.means[0] - reference.means[0] > np.sqrt(squared))

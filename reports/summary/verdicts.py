@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from ...metrics.ranking.contest import Standing
 from ...metrics.ranking.doubts import DoubtKind, Side
 from ...metrics.ranking.evidence import Basis
 from .records import IF_SET, Date, Number, Record
 
-Standing = Literal["doubtful", "best", "level", "ahead", "open"]
 Advice = Literal["switch", "keep", "wait"]
 
 

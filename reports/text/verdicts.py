@@ -40,6 +40,8 @@ def evidence(verdict: Verdict, summary: Summary) -> str:
         return f"{leader} has the lowest {metric}, but {flaws} could explain that."
     if verdict.gap == math.inf:
         return f"Every other model called some outcome impossible, which makes its {metric} infinite."
+    if verdict.against and math.isnan(verdict.skill_against):
+        return f"{leader} leads, but {other} has no {metric} to compare with."
     if not verdict.gap and other == verdict.runner_up:
         return f"{leader} and {other} have the same {metric}."
     whose = f"Its {metric}" if verdict.standing in ("best", "ahead") else f"The {metric} of {leader}"
@@ -113,12 +115,14 @@ def fallback_caveat(summary: Summary) -> str | None:
     ranked = {row.model for row in summary.scores}
     has_quantiles = any(Form.QUANTILES in facts.forms for facts in summary.models if facts.model in ranked)
     if has_quantiles and metric == "wis":
-        return f"With quantile forecasts, all models are ranked by WIS on the {len(settings.levels)} levels that they share."
+        levels = len(settings.levels)
+        return f"With quantile forecasts, all models are ranked by WIS on the {levels} levels that they share."
     if has_quantiles and metric == "mrps":
         return "The quantile models share fewer than three levels, so all are ranked by MRPS, estimated for those."
     if settings.rank_by == metric:
         return None
-    return f"Too many forecasts have no {_label(settings.rank_by, summary)}, so all are ranked by {_label(metric, summary)}."
+    asked, used = _label(settings.rank_by, summary), _label(metric, summary)
+    return f"Too many forecasts have no {asked}, so all are ranked by {used}."
 
 
 def doubt_sentence(doubt: Doubt) -> str:

@@ -6,11 +6,11 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from ...metrics.kernels.compiled import Flags, Ints
+from ...metrics.kernels.compiled import Flags, Floats, Ints
 from ..errors import InputError
 from ..shapes import MAX_PERIODS
 from .periods import DAY, Calendar
-from .quiet_periods import shut, thin
+from .quiet_periods import missing_rows, shut
 
 Digests = NDArray[np.uint64]
 
@@ -26,7 +26,7 @@ class Reason(IntEnum):
     INVALID = 5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Timeline:
     """One entry for each period from the oldest actual to the newest."""
 
@@ -35,7 +35,11 @@ class Timeline:
     digests: Digests
     negatives: Ints
     thin: Ints
-    """Days or periods with so few rows that the feed may be incomplete."""
+    """Its days, or its longer rows of actuals, that have so few rows that the feed may be incomplete."""
+    lost_share: Floats
+    """The share of its usual rows that those lack."""
+    negative_share: Floats
+    """The share of a series' rows that are negative, where any is."""
 
     @property
     def newest(self) -> int:
@@ -70,7 +74,16 @@ def build_timeline(
     """From each stamp's number of filled rows, digest and number of negative rows."""
     seen = stamps[filled > 0]
     if not seen.size:
-        return Timeline(0, np.zeros(0, np.int64), np.zeros(0, np.uint64), *np.zeros((2, 0), np.int64))
+        none, no_share = np.zeros(0, np.int64), np.zeros(0)
+        return Timeline(
+            first=0,
+            reasons=none,
+            digests=none.astype(np.uint64),
+            negatives=none,
+            thin=none,
+            lost_share=no_share,
+            negative_share=no_share,
+        )
     first, newest = map(int, calendar.index(np.array([seen.min(), seen.max()])))
     if newest - first >= MAX_PERIODS:
         raise InputError(f"The actuals span over {MAX_PERIODS:,} periods. Check them for a mistyped date.")
@@ -84,29 +97,56 @@ def build_timeline(
         return totals
 
     reasons = np.full(periods.size, Reason.SCORED, np.int64)
-    spells = np.zeros(0, np.int64)
+    rows, negative_rows = by_period(filled).astype(np.int64), by_period(negatives).astype(np.int64)
+    thin, lost_share = np.zeros_like(rows), np.zeros(rows.size)
     if absent_is_zero:
-        reasons[shut(by_period(filled).astype(np.int64), calendar.window)] = Reason.NO_TRADING
-        spells = _thin_spells(calendar, seen, filled[filled > 0], finer or calendar.grain in ("hour", "day"))
+        reasons[shut(rows, calendar.window)] = Reason.NO_TRADING
+        thin, lost_share = _shortfalls(calendar, periods, seen, filled[filled > 0], finer=finer)
     if finer:
         reasons[calendar.start(periods) < seen.min() // DAY * DAY] = Reason.NO_ACTUAL
         reasons[calendar.start(periods + 1) > (seen.max() // DAY + 1) * DAY] = Reason.UNFINISHED_PERIOD
     # A period counts in a fingerprint by its rows, and by being known even without any.
     marks = (periods.astype(np.uint64) * np.uint64(2) + np.uint64(1)) ** np.uint64(5) * (reasons == 0)
     return Timeline(
-        first,
-        reasons,
-        by_period(digests).astype(np.uint64) + marks,
-        by_period(negatives).astype(np.int64),
-        np.bincount(np.maximum(spells - first, 0), minlength=periods.size),
+        first=first,
+        reasons=reasons,
+        digests=by_period(digests).astype(np.uint64) + marks + lost_share.view(np.uint64),
+        negatives=negative_rows,
+        thin=thin,
+        lost_share=lost_share,
+        negative_share=_share_where_any(negative_rows / np.maximum(rows, 1), by_period(np.sign(filled))),
     )
 
 
-def _thin_spells(calendar: Calendar, stamps: Ints, filled: Ints, daily: bool) -> Ints:
-    """The period of each day, or of each longer row of actuals, that has far fewer rows than usual."""
-    steps = stamps // DAY if daily else calendar.index(stamps)
-    rows = np.bincount(steps - steps.min(), filled).astype(np.int64)
+def _share_where_any(share: Floats, dates: NDArray[np.integer]) -> Floats:
+    """From the share among all rows, and the dates that make up each period."""
+    with_any = 1 - (1 - share) ** dates
+    found: Floats = np.divide(share, with_any, out=np.ones(share.size), where=with_any > share)
+    return found
+
+
+def _shortfalls(calendar: Calendar, periods: Ints, stamps: Ints, filled: Ints, *, finer: bool) -> tuple[Ints, Floats]:
+    """For each period, its steps with far fewer rows than usual, and the share of its rows that they lack."""
+    starts, ends = calendar.start(periods), calendar.start(periods + 1)
+    is_short = calendar.has_dates and (ends - starts).max() <= DAY
+    days = stamps // DAY
+    is_daily = is_short or (finer and (np.diff(np.unique(days)) == 1).any())
+    if is_daily:
+        step, step_starts = days - days.min(), np.arange(days.min(), days.max() + 1) * DAY
+    elif finer:
+        step_starts, step = np.unique(stamps, return_inverse=True)
+    else:
+        step, step_starts = calendar.index(stamps) - periods[0], starts
+    rows = np.bincount(step, filled).astype(np.int64)
+    missing = missing_rows(rows, 7 if is_daily else 1)
+    if is_short and ends[-1] % DAY:
+        # The newest day is still under way.
+        missing[-1] = 0
     # An empty day within a week or month is not set aside, as an empty period is.
-    counts = (rows > 0) | (daily and calendar.grain in ("week", "month"))
-    found: Ints = np.flatnonzero(thin(rows, 7 if daily else 1) & counts) + steps.min()
-    return calendar.index(found * DAY) if daily else found
+    missing *= (rows > 0) | (finer and not is_short)
+    place = np.clip(calendar.index(step_starts) - periods[0], 0, periods.size - 1)
+    thin = np.bincount(place[missing > 0], minlength=periods.size)
+    if is_short:
+        return thin, (missing / np.maximum(missing + rows, 1))[np.clip(starts // DAY - days.min(), 0, rows.size - 1)]
+    lost, usual = (np.bincount(place, each, periods.size) for each in (missing, missing + rows))
+    return thin, lost / np.maximum(usual, 1)

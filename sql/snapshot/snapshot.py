@@ -31,7 +31,8 @@ class State(IntFlag):
     SOLD_OUT = 4
     OVERSOLD = 8
     REPEATED = 16
-    CONFLICT = 32
+    NEGATIVE = 32
+    CONFLICT = 64
 
 
 @dataclass(frozen=True)

@@ -65,9 +65,9 @@ def test_a_few_series_that_always_sell_show_a_shut_day(series, excluded):
 
 def test_a_half_loaded_day_is_a_warning():
     sales = steady_sales(20, lambda s, d: s > 0 and d in (10, 60, 61))
-    summary = compare(points(20, range(50, 70)), sales, missing="zero").summary
-    assert find(summary["notes"], kind="thin_sales") == {"kind": "thin_sales", "what": "2024-03-02", "n": 2}
-    assert "late feed" in warnings(summary)[0]
+    result = compare(points(20, range(50, 70)), sales, missing="zero")
+    assert find(result.summary["notes"], kind="thin_sales") == {"kind": "thin_sales", "what": "2024-03-02", "n": 2}
+    assert "late feed" in warnings(result.record)[0]
 
 
 def test_an_empty_day_within_a_week_is_a_warning_unless_it_is_usual():
@@ -78,12 +78,12 @@ def test_an_empty_day_within_a_week_is_a_warning_unless_it_is_usual():
 def test_dates_that_nobody_forecast():
     forecasts, actuals = shop()
     result = compare(forecasts[~forecasts["date"].between(day(25), day(34))], actuals)
-    assert warnings(result.summary) == [
+    assert warnings(result.record) == [
         "No forecast was scored for 10 of the window's periods, with the longest gap after 2024-01-25. "
         "Their sales are in no figure."
     ]
     weekdays = forecasts[pd.to_datetime(forecasts["date"]).dt.day_of_week < 5]
-    assert warnings(compare(weekdays, actuals).summary) == []
+    assert warnings(compare(weekdays, actuals).record) == []
 
 
 def test_a_replaced_model_stands_apart():

@@ -7,7 +7,7 @@ from scipy import stats
 from scorecast.flows import compare
 from scorecast.metrics import Poisson
 from scorecast.metrics.ranking.contest import Contest
-from scorecast.metrics.ranking.evidence import Clusters
+from scorecast.metrics.ranking.evidence import Clusters, Evidence
 from support import day, find
 
 
@@ -44,7 +44,7 @@ def judge(means, sales):
     scores = losses.sum(axis=(0, 1)) / sales.size
     by_series = Clusters(np.arange(series), np.full(series, float(days * horizons)), losses.sum(axis=1))
     by_day = Clusters(np.arange(days), np.full(days, float(series * horizons)), losses.sum(axis=0))
-    return Contest(models=order.tolist(), scores=scores, series=by_series, periods=by_day, error_span=max(7, horizons))
+    return Contest(models=order.tolist(), scores=scores, evidence=Evidence(by_series, by_day, max(7, horizons)))
 
 
 @pytest.mark.parametrize(
@@ -64,23 +64,23 @@ def judge(means, sales):
 )
 def test_equal_models_rarely_get_a_winner(kind, models, shape):
     rng, trials = np.random.default_rng(11), 400
-    winners = sum(judge(*simulate(rng, kind, [0.3] * models, **shape)).is_decided for _ in range(trials))
+    winners = sum(judge(*simulate(rng, kind, [0.3] * models, **shape)).standing == "best" for _ in range(trials))
     assert winners / trials <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / trials)
 
 
 def test_a_small_real_gap_is_found():
     rng = np.random.default_rng(12)
     verdicts = [judge(*simulate(rng, "none", [0.25, 0.31], series=150)) for _ in range(200)]
-    assert sum(found.is_decided and found.models[0] == 0 for found in verdicts) >= 0.9 * 200
+    assert sum(found.standing == "best" and found.models[0] == 0 for found in verdicts) >= 0.9 * 200
 
 
 def test_one_large_series_does_not_hide_a_gap_that_all_share():
     rng = np.random.default_rng(16)
     rates = np.append(np.full(39, 50.0), 50_000)[:, None, None] * np.ones((1, 84, 1))
     found = judge([rates * rng.lognormal(0, spread, rates.shape) for spread in (0.3, 0.9)], rng.poisson(rates))
-    gaps = found.gaps(0.025)
-    assert (found.models[0], found.is_decided) == (0, True)
-    assert 0 < gaps.low[0, 1] < 1 - found.scores[0] / found.scores[1] < gaps.high[0, 1] < 1
+    gaps = found.lead
+    assert (found.models[0], found.standing) == (0, "best")
+    assert 0 < gaps.low[1] < 1 - found.scores[0] / found.scores[1] < gaps.high[1] < 1
 
 
 @pytest.mark.parametrize("other", [{"high": 0.26}, {"wide": 0.2, "wide-lo-95": 0, "wide-hi-95": 1}])

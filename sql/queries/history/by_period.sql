@@ -4,6 +4,7 @@ SELECT
     -- Rounding makes the sum the same in whatever order the rows come.
     round(sum(actual), 9) AS actual,
     bool_or(empty) AS empty,
+    bool_or(negative) AS negative,
     bool_or(repeated) AS repeated,
     bool_or(conflict) AS conflict,
     count(actual) < {% if rules.transactions %}1{% else %}any_value(periods.rows){% endif %} AS lacks_rows,

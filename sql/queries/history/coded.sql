@@ -9,6 +9,8 @@ SELECT
         + if(sales >= available {% if has_flag %}OR NOT in_stock{% endif %}, {{ bits.SOLD_OUT }}, 0)
         + if(sales > available, {{ bits.OVERSOLD }}, 0)
         + if(repeated, {{ bits.REPEATED }}, 0)
+        {#- A return among sales lines is no flaw. #}
+        + if(negative {% if rules.transactions %}AND sales = 0{% endif %}, {{ bits.NEGATIVE }}, 0)
         + if(conflict, {{ bits.CONFLICT }}, 0)
     )::TINYINT AS state,
     {% if has_stock %}if(sales > available, sales, coalesce(available, 'Infinity')) AS stock,{% endif %}

@@ -3,6 +3,7 @@ SELECT
     series, period, {% if keeps_date %}date,{% endif %}
     if(max(actual) < 0, 0, max(actual)) AS actual,
     max(actual) IS NULL AND bool_or(is_sale) AS empty,
+    max(actual) < 0 AS negative,
     {% if may_repeat %}false{% else %}count(actual) > 1{% endif %} AS repeated,
     coalesce(
         min(actual) < max(actual)

@@ -1,0 +1,190 @@
+"""Finds the flaws in a comparison's rows, and asks of each whether it could explain a lead."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...metrics.findings import ALL, Count, Note, NoteKind
+from ...metrics.kernels.compiled import Floats
+from ...metrics.ranking import swings
+from ...metrics.ranking.contest import Contest
+from ...metrics.ranking.doubts import FLAWS, DoubtKind
+from ...metrics.ranking.swings import Tally
+from ...reports.summary.verdicts import Doubt
+from ...sql.scores import suspects
+from ...sql.scores.suspects import Labelled, Sums
+from .comparison import Comparison
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Finding:
+    kind: DoubtKind
+    n: float
+    at_stake: float
+    """In units."""
+    swing: Floats
+    periods: Sequence[int] = ()
+    model: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DoubtFinder:
+    comparison: Comparison
+    notes: Sequence[Note]
+    accepted: Collection[DoubtKind]
+    inherited: Sequence[Doubt] = ()
+    """For a total, those of the rows that it adds up."""
+    _uncompared: dict[str, Labelled] = field(default_factory=dict, init=False)
+
+    def doubts(self, segment: str, contest: Contest) -> list[Doubt]:
+        """The contest may be among some of the comparison's models."""
+        sources = (
+            self._in_actuals,
+            self._in_unsold_series,
+            self._in_skipped_rows,
+            self._in_omissions,
+            self._handed_down,
+        )
+        found = sorted((each for source in sources for each in source(segment, contest)), key=lambda each: each.n)
+        # Two signs of one flaw may rest on the same rows.
+        findings = list({each.kind: each for each in found}.values())
+        if not findings:
+            return []
+        open_swings = [np.where(each.kind in self.accepted, 0, each.swing) for each in findings]
+        explains = swings.explain_lead(open_swings, contest.lead.skill, contest.lead.margin_here)
+        sold, name = self._tally(segment, contest).actual[0], self.comparison.rules.calendar.name
+        return [
+            Doubt(
+                kind=each.kind,
+                segment=segment,
+                favours=FLAWS[each.kind].favours,
+                model=each.model,
+                n=round(each.n),
+                at_stake=each.at_stake / (sold + each.at_stake) if each.at_stake else 0,
+                first=name(min(each.periods)) if each.periods else None,
+                last=name(max(each.periods)) if each.periods else None,
+                explains_lead=explained and bool(contest.rivals),
+                accepted=each.kind in self.accepted,
+            )
+            for each, explained in reversed(list(zip(findings, explains, strict=True)))
+        ]
+
+    def share_omitted_by(self, model: str, segment: str) -> float:
+        """Of the sales that some other model forecast, while this one was running."""
+        own = replace(self, comparison=replace(self.comparison, ranked=[model]))
+        if DoubtKind.OMITTED_FORECASTS in self.accepted or own._is_all_compared:
+            return 0
+        most = own._beyond(model)[segment]["omitted"].column("actual", self.comparison.models).max()
+        return float(most / (most + own._whole[segment][""].column("actual", [model])[0])) if most else 0
+
+    @cached_property
+    def _whole(self) -> Labelled:
+        return suspects.tallies(self.comparison.reader, self.comparison.metric, self.comparison.common, suspect=False)
+
+    @cached_property
+    def _suspect(self) -> Labelled:
+        return suspects.tallies(self.comparison.reader, self.comparison.metric, self.comparison.common, suspect=True)
+
+    @cached_property
+    def _unsold(self) -> Labelled:
+        comparison = self.comparison
+        return suspects.unsold_series(comparison.reader, comparison.common, comparison.newest - comparison.oldest + 1)
+
+    @property
+    def _is_all_compared(self) -> bool:
+        return len(self.comparison.common) == len(self.comparison.patterns)
+
+    def _beyond(self, leader: str) -> Labelled:
+        """Only while all the models were running: a late start or an early end is no omission."""
+        if leader not in self._uncompared:
+            comparison = self.comparison
+            reader = comparison.reader.between(*comparison.shared_span)
+            self._uncompared[leader] = suspects.uncompared(reader, comparison.metric, comparison.common, leader)
+        return self._uncompared[leader]
+
+    def _tally(self, segment: str, contest: Contest) -> Tally:
+        return self._whole[segment][""].tally(contest.models)
+
+    def _in_actuals(self, segment: str, contest: Contest) -> Iterator[_Finding]:
+        by_kind: dict[DoubtKind, list[tuple[float, Sums]]] = defaultdict(list)
+        for label, sums in self._suspect[segment].items():
+            kind, share = suspects.parse_label(label)
+            by_kind[kind].append((share, sums))
+        for kind, parts in by_kind.items():
+            first, *others = (_with_stake(sums.tally(contest.models), share) for share, sums in parts)
+            whole, suspect = self._tally(segment, contest), sum(others, first)
+            if kind is not DoubtKind.SOLD_OUT:
+                swing = swings.of_lost_sales(whole, suspect, contest.power)
+            elif self.comparison.metric.name == "cross_entropy":
+                continue
+            else:
+                swing = swings.of_stock_outs(whole, suspect, self.comparison.error_span)
+            periods = [period for _, sums in parts for period in sums.periods]
+            yield _Finding(kind=kind, n=suspect.n[0], at_stake=suspect.at_stake.mean(), swing=swing, periods=periods)
+
+    def _in_unsold_series(self, segment: str, contest: Contest) -> Iterator[_Finding]:
+        """Without history, no single row shows that a series is absent, but the whole window does."""
+        has_strangers = any(note.kind == NoteKind.SERIES_WITHOUT_ACTUALS for note in self.notes)
+        if has_strangers and self.comparison.rules.missing == "zero" and (sums := self._unsold[segment][""]).by_model:
+            whole, unsold = self._tally(segment, contest), _with_stake(sums.tally(contest.models), 1)
+            swing = swings.of_lost_sales(replace(whole, loss=whole.rps), replace(unsold, loss=unsold.rps), 1)
+            yield _Finding(kind=DoubtKind.ABSENT_SERIES, n=unsold.n[0], at_stake=unsold.at_stake.mean(), swing=swing)
+
+    def _in_skipped_rows(self, segment: str, contest: Contest) -> Iterator[_Finding]:
+        """They were never scored, so they have no segment. Each is judged by the most that it could hold."""
+        skipped = min(self.comparison.counts.by_model[model][Count.ABSENT_ROW] for model in contest.models)
+        if not skipped or self.comparison.rules.missing is not None:
+            return
+        names = [name for name in self._whole if name != ALL] if segment == ALL else [segment]
+        parts, compared = [self._tally(name, contest) for name in sorted(names)], self._tally(ALL, contest).n[0]
+        zeros = np.array([swings.zeros_that_fit(part, skipped, compared) for part in parts])
+        zeros *= min(skipped / zeros.sum(), 1)
+        cost = np.sum([swings.cost_of_zeros(part, n) for part, n in zip(parts, zeros, strict=True)], axis=0)
+        with np.errstate(all="ignore"):
+            swing = cost / self._tally(segment, contest).rps
+        at_stake = zeros @ [part.actual[0] / part.n[0] for part in parts]
+        yield _Finding(kind=DoubtKind.SKIPPED_ZEROS, n=zeros.sum(), at_stake=at_stake, swing=swing)
+
+    def _in_omissions(self, segment: str, contest: Contest) -> Iterator[_Finding]:
+        if self._is_all_compared:
+            return
+        models, beyond = contest.models, self._beyond(contest.models[0])[segment]
+        omitted, shared = beyond["omitted"].tally(models), beyond["shared"].tally(models)
+        if (both := omitted + shared).n.any():
+            leader_loss = beyond["shared"].column("leader_loss", models)
+            made = {model: sum(self.comparison.forms(model).values()) for model in self.comparison.ranked}
+            yield _Finding(
+                kind=DoubtKind.OMITTED_FORECASTS,
+                n=both.n.max(),
+                at_stake=both.actual.max(),
+                swing=swings.of_omissions(self._tally(segment, contest), omitted, shared, leader_loss, contest.power),
+                periods=beyond["omitted"].periods + beyond["shared"].periods,
+                model=models[0] if omitted.actual.max() > shared.actual.max() else min(made, key=made.__getitem__),
+            )
+
+    def _handed_down(self, segment: str, contest: Contest) -> Iterator[_Finding]:
+        """A total cannot tell which of its rows hold the flaw, so any of them may."""
+        for doubt in self.inherited:
+            if doubt.segment == ALL:
+                whole = self._tally(segment, contest)
+                whole = _with_stake(whole, doubt.at_stake)
+                if doubt.favours == "omitting":
+                    swing = np.full(whole.n.size, math.inf if doubt.explains_lead else 0)
+                else:
+                    swing = swings.of_wrong_level(whole, whole, 1 if doubt.favours == "higher" else -1)
+                yield _Finding(
+                    kind=doubt.kind, n=doubt.n, at_stake=whole.at_stake.mean(), swing=swing, model=doubt.model
+                )
+
+
+def _with_stake(tally: Tally, lost_share: float) -> Tally:
+    """Where nothing is left of the actuals to go by, the forecasts say what may be missing."""
+    if lost_share < 1:
+        return replace(tally, at_stake=tally.actual * lost_share / (1 - lost_share))
+    return replace(
+        tally, at_stake=np.where(np.isnan(tally.point), tally.rps, np.maximum(tally.point - tally.actual, 0))
+    )
