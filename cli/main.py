@@ -26,7 +26,8 @@ COMMANDS: tuple[Callable[..., int], ...] = (
     init.init,
     flows.run,
     flows.backfill,
-    report.report, forget.forget,
+    report.report,
+    forget.forget,
     serve.serve,
 )
 for place, command in enumerate(COMMANDS):

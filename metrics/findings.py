@@ -80,6 +80,7 @@ class NoteKind(StrEnum):
     CROSSED = auto()
     REPEATED_ROW = auto()
     REPEATED_ACTUAL = auto()
+    RESTATED_ACTUAL = auto()
     FRACTIONAL_ACTUAL = auto()
     FILLED_ZERO = auto()
     SOLD_OUT = auto()

@@ -31,6 +31,7 @@ _NOTES = {
     NoteKind.CROSSED: "forecasts with crossed quantiles, scored as sent",
     NoteKind.REPEATED_ROW: "rows that repeat within a forecast, counted once",
     NoteKind.REPEATED_ACTUAL: "forecasts whose actual is given twice, counted once",
+    NoteKind.RESTATED_ACTUAL: "actuals beside the forecasts that differ from the separate ones, which are used",
     NoteKind.FRACTIONAL_ACTUAL: "forecasts whose actual is fractional, so they have no cross-entropy",
     NoteKind.FILLED_ZERO: "forecasts with no sales row, scored against 0",
     NoteKind.SOLD_OUT: "forecasts for periods that sold out, which stay in",
