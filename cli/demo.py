@@ -37,6 +37,9 @@ slices = ["promotion"]
 [report]
 title = "Demo retailer: daily demand"
 
+[schedule]
+overdue_after_days = inf      # the sample is of the past; without this line, old data fails the gates
+
 [[gates]]
 model = "calibrated"
 metric = "bias"

@@ -29,10 +29,10 @@ _WHY_EMPTY = {
 }
 
 
-def summarise_total(snapshot: Snapshot, scope: Scope, settings: Settings, gates: Sequence[Gate]) -> Summary:
+def summarise_total(snapshot: Snapshot, scope: Scope, settings: Settings) -> Summary:
     """`scope` is that of the bottom level, whose notes are not repeated."""
     calendar, given = snapshot.rules.calendar, scope.rules.calendar
-    own = settings.model_copy(update={"evaluation": snapshot.evaluation, "gates": list(gates)})
+    own = settings.model_copy(update={"evaluation": snapshot.evaluation})
     window = max(round(scope.window * usual_length(given) / usual_length(calendar)), 1)
     with closing(Session(snapshot.folder, settings.memory_limit)) as session:
         own_scope = replace(scope, rules=snapshot.rules, notes=[], window=window)

@@ -144,7 +144,7 @@ class _Adder:
             return
         tops = np.ceil(np.minimum(np.maximum(self._each(largest), 2 * parts.actual), parts.stock))
         widths = self._sum(tops + 1)
-        for totals in _blocks(self._take(widths <= _WIDEST_TABLE), widths + self._sizes * (DRAWS // 4)):
+        for totals in _blocks(self._take(widths <= _WIDEST_TABLE), self._sum(tops + DRAWS // 4)):
             found = list(self._parts_of(totals))
             own_tops = [tops[rows].astype(np.int64) for rows, _, _ in found]
             tables = np.concatenate([as_tables(each[2], top) for each, top in zip(found, own_tops, strict=True)])
@@ -157,7 +157,7 @@ class _Adder:
 
     def draws(self) -> Iterator[Added]:
         """Evenly spread draws of each part, in an order of its own: a Latin hypercube."""
-        for totals in _blocks(self._take(self._open), self._sizes * float(DRAWS)):
+        for totals in _blocks(self._take(self._open), self._sizes * DRAWS):
             out = np.zeros((totals.size, DRAWS))
             for rows, owner, forecast in self._parts_of(totals):
                 self._add_draws(rows, owner, as_draws(forecast), np.ones(rows.size, np.bool_), out)
@@ -177,6 +177,6 @@ def _excess_ratio(forecast: NegativeBinomial) -> Floats:
     return forecast.mean / forecast.size
 
 
-def _blocks(totals: Ints, cost: Floats) -> list[Ints]:
+def _blocks(totals: Ints, cost: Floats | Ints) -> list[Ints]:
     block = np.cumsum(cost[totals]) // _VALUES_AT_ONCE
     return np.split(totals, np.flatnonzero(np.diff(block)) + 1) if totals.size else []

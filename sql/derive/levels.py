@@ -1,13 +1,26 @@
 """Parts a survey into its bottom level and the levels that were sent as totals of it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pyarrow as pa
 
-from ..session import Session
+from ...metrics.kernels.compiled import Flags
+from ..reading.inputs import Reading
+from ..reading.relations import Relation
+from ..rules import Rules
+from ..session import Session, as_input_errors
+from ..snapshot.history_staging import define_history, known_periods
 from ..specs import Inputs
-from ..survey.survey import Survey
+from ..survey.census import count_groups
+from ..survey.survey import Known, Survey, take_survey
+from .id_parts import IdParts, split_ids
+from .sent import Level, Sample, find_levels
 from .spec import Total
+
+_SALES_SAMPLED, _FEWEST_PERIODS, _MOST_PERIODS = 60_000, 12, 400
+"""The newest periods are enough to tell a total by. Where series are few, more of them cost little."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,4 +43,101 @@ class Levels:
 
 
 def split_levels(session: Session, survey: Survey, inputs: Inputs) -> Levels:
-    return Levels(bottom=survey, asked=inputs.totals)
+    """The bottom level is the lowest that has forecasts. Every level keeps the survey's periods and rules."""
+    whole = Levels(bottom=survey, asked=inputs.totals)
+    if inputs.evaluation.sent_totals == "pooled":
+        return whole
+    series = session.table("derive/series", codes=survey.series_codes)
+    ids, id_columns = series["series_id"].combine_chunks(), next(iter(survey.reading.id_columns), [])
+    id_parts = split_ids(ids, len(id_columns))
+    forecast, sold = (series[name].to_numpy() for name in ("forecast", "sold"))
+    found = find_levels(id_parts, _sample(session, survey, sold)) if len(ids) > 1 else []
+    if not found:
+        return whole
+
+    named = dict(zip(_names(found, id_parts, id_columns), found, strict=True))
+    sent = {name: level for name, level in named.items() if forecast[level.totals].any()}
+    is_bottom = np.ones(len(ids), np.bool_)
+    is_bottom[np.concatenate([level.totals for level in found])] = False
+    if not forecast[is_bottom].any():
+        is_bottom = np.isin(np.arange(len(ids)), sent.popitem()[1].totals)
+    splitter = _Splitter(session, survey, inputs)
+    bottom = splitter.without(ids.filter(~is_bottom))
+    levels = []
+    # A total cannot be narrowed to some of its parts.
+    for name, level in () if survey.rules.only else sent.items():
+        own = np.flatnonzero((level.total_of >= 0) & is_bottom)
+        parts = pa.table({"total": ids.take(level.total_of[own]), "part": ids.take(own)})
+        own_survey = splitter.only(ids.take(level.totals), None if sold[level.totals].any() else parts)
+        levels.append(SentLevel(name=name, survey=own_survey, parts=parts))
+    return Levels(bottom=bottom, sent=levels, asked=inputs.totals)
+
+
+def _sample(session: Session, survey: Survey, sold: Flags) -> Sample:
+    series = sold.size
+    count = min(max(_SALES_SAMPLED // series, _FEWEST_PERIODS), _MOST_PERIODS)
+    periods = known_periods(survey, survey.timeline.first, int(survey.slots.period[-1]))[-count:]
+    sales, known = np.zeros((series, periods.size)), np.zeros((series, periods.size), np.bool_)
+    if periods.size:
+        with as_input_errors(survey.reading.actuals.label):
+            rows = session.table("derive/sales", history=define_history(session, survey, periods, merges=False))
+        cells = rows["series"].to_numpy(), np.searchsorted(periods, rows["period"].to_numpy())
+        sales[cells], known[cells] = rows["value"].to_numpy(), True
+    return Sample(sales=np.nan_to_num(sales, posinf=0), known=known, has_actuals=sold)
+
+
+def _names(levels: Sequence[Level], ids: IdParts, id_columns: Sequence[str]) -> list[str]:
+    names = []
+    for number, level in enumerate(levels, 1):
+        name = "total" if number == level.totals.size == 1 else f"level {number}"
+        if ids.places and level.by is not None and level.by.any():
+            name = " × ".join(id_columns[place] for place, kept in zip(ids.places, level.by, strict=True) if kept)
+        names.append(f"sent: {name}")
+    return names
+
+
+@dataclass(frozen=True)
+class _Splitter:
+    session: Session
+    survey: Survey
+    inputs: Inputs
+
+    def without(self, totals: pa.Array) -> Survey:
+        reading = self.survey.reading
+        narrowed = replace(
+            reading,
+            forecasts=self._narrowed(reading.forecasts, totals, among=False),
+            actuals=self._narrowed(reading.actuals, totals, among=False),
+            stock=reading.stock and self._narrowed(reading.stock, totals, among=False),
+        )
+        return self._survey(narrowed, self.survey.rules)
+
+    def only(self, totals: pa.Array, parts: pa.Table | None) -> Survey:
+        """With `parts`, their sales stand in for the totals' own. Stock and attributes describe parts alone."""
+        session, reading, rules = self.session, self.survey.reading, self.survey.rules
+        actuals = replace(
+            reading.actuals, types={key: reading.actuals.types[key] for key in ("series_id", "date", "actual")}
+        )
+        if parts is not None:
+            given = {"relation": actuals.name, "parts": session.register(parts), "lines": rules.transactions}
+            actuals = replace(actuals, name=session.define("derive/sales_of_parts", stored=True, **given))
+        narrowed = replace(
+            reading,
+            forecasts=self._narrowed(reading.forecasts, totals, among=True),
+            actuals=self._narrowed(actuals, totals, among=True),
+            stock=None,
+            series=None,
+        )
+        plain: dict[str, object] = {"stock": None, "stock_step": None, "weight": None, "slices": []}
+        found = self._survey(narrowed, rules.model_copy(update=plain))
+        return replace(found, evaluation=found.evaluation.model_copy(update={"slices": []}))
+
+    def _narrowed(self, relation: Relation, ids: pa.Array, *, among: bool) -> Relation:
+        listed = self.session.register(pa.table({"series_id": ids}))
+        parts = {"relation": relation.name, "columns": relation.types, "ids": listed, "among": among}
+        return replace(relation, name=self.session.define("derive/of_series", stored=False, **parts))
+
+    def _survey(self, reading: Reading, rules: Rules) -> Survey:
+        groups = count_groups(self.session, reading.forecasts, reading.level_sets)
+        known = Known(groups=groups, chronology=self.survey.chronology, rules=rules)
+        return take_survey(self.session, reading, self.inputs, known)

@@ -1,0 +1,1 @@
+SELECT series, period, value FROM {{ history }} WHERE NOT isnan(value)

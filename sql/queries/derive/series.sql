@@ -1,0 +1,1 @@
+SELECT series_id, forecast, sold FROM {{ codes }} ORDER BY code
