@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ...metrics.findings import Note
 from ...reports.summary import Summary
 from ...reports.summary.data import DateRange
+from ...reports.summary.verdicts import Doubt
 from ...sql.errors import InputError
 from ...sql.rules import Rules
 from ...sql.scores.frames import ScoreFrames
@@ -32,6 +33,8 @@ class Scope:
     """The length in periods that a gate compares with the one before."""
     models: Sequence[str] | None = None
     """Those that the user chose."""
+    doubts: Sequence[Doubt] = ()
+    """For a total, those of the rows that it adds up."""
 
 
 def summarise(reader: ScoreReader, scope: Scope, settings: Settings) -> Result:
@@ -44,7 +47,15 @@ def summarise(reader: ScoreReader, scope: Scope, settings: Settings) -> Result:
     boards = standings.leaderboards(comparison)
     refusals.refuse_longer_periods(boards.scores, scope.notes)
     filtered = bool(scope.models or settings.evaluation.models)
-    found = conclude(comparison, boards.scores, settings, notes=scope.notes, window=scope.window, filtered=filtered)
+    found = conclude(
+        comparison,
+        boards.scores,
+        settings,
+        notes=scope.notes,
+        window=scope.window,
+        filtered=filtered,
+        inherited=scope.doubts,
+    )
     order = list(dict.fromkeys(row.model for row in boards.scores))
     apart = standings.apart_from_leader(comparison, order[0])
     spot = spotlight(comparison, order + comparison.apart)

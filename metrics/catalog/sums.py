@@ -139,3 +139,4 @@ class Adder:
 N = Sum("n", ("actual",), lambda actual: np.ones(actual.size, np.bool_))
 ACTUAL = Sum.of("actual")
 MEAN = Sum.of("mean")
+POINT = Sum.of("point")

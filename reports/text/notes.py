@@ -47,7 +47,7 @@ _FINDINGS = {
     'level, as in columns = {{ q10 = "lower", q90 = "upper" }}.',
     NoteKind.UNUSED_COLUMNS: "The columns {what} are not read as forecasts. To rank one, list it under `mean` in "
     "`columns`.",
-    NoteKind.THIN_SALES: "Sales rows fall to under a fifth of the usual on {n:,} of the dates, last around {what}. "
+    NoteKind.THIN_SALES: "Sales rows fall well short of the usual on {n:,} of the dates, last around {what}. "
     "They are scored as they stand, so check for a late feed.",
     NoteKind.DATES_WITHOUT_FORECASTS: "No forecast was scored for {n:,} of the window's periods, with the "
     "longest gap after {what}. Their sales are in no figure.",

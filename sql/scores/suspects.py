@@ -60,7 +60,7 @@ def _labelled(table: pa.Table) -> Labelled:
 
 def tallies(reader: ScoreReader, metric: Metric, patterns: Sequence[Pattern], *, suspect: bool) -> Labelled:
     """Of the suspect rows, or of all rows under the empty label."""
-    columns = {name: name for name in ("n", "actual", "rps", "cross_entropy")} | {"point": "mean"}
+    columns = {name: name for name in ("n", "actual", "rps", "cross_entropy", "point")}
     columns["loss"] = metric.sums[0].name
     return _labelled(
         reader.ask("tallies", patterns, columns=list(columns.items()), dimension=DOUBT if suspect else None)

@@ -11,6 +11,7 @@ from ...metrics.catalog import Catalog, Sum, built_in
 from ...metrics.catalog.best_attainable import BEST_ATTAINABLE
 from ...metrics.catalog.cross_entropy import FINITE_CROSS_ENTROPY
 from ...metrics.catalog.metric import measures_of, sums_of
+from ...metrics.catalog.sums import POINT
 from ...metrics.kernels.compiled import Ints
 
 BASELINE = ""
@@ -34,8 +35,8 @@ class SumTable(StrEnum):
 
 def sums_in(table: SumTable, catalog: Catalog) -> list[Sum]:
     if table is SumTable.TOTALS:
-        return sums_of([*catalog.values(), FINITE_CROSS_ENTROPY, *BEST_ATTAINABLE])
-    return sums_of(catalog.in_slices) if table is SumTable.SLICES else []
+        return sums_of([*catalog.values(), FINITE_CROSS_ENTROPY, *BEST_ATTAINABLE], POINT)
+    return sums_of(catalog.in_slices, POINT) if table is SumTable.SLICES else []
 
 
 def column_names(sums: Sequence[Sum]) -> list[str]:

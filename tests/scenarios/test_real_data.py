@@ -50,7 +50,8 @@ def test_flusight(data):
         "dateless",
         "sample",
     }
-    assert find(whole["rows"], model="CMU-TimeSeries")["read"] == 53 * 5
+    assert find(whole["rows"], model="CMU-TimeSeries")["read"] == 52 * 5
+    assert [total["name"] for total in whole["totals"]] == ["sent: total"]
 
 
 @pytest.mark.parametrize(
