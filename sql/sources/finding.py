@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from ..errors import InputError, listed, without_logins
-from .disks import Disk, Entry
+from .disks import Disk, Entry, LocalDisk
 from .formats.table_file import Kind, kind_of
 from .names import HUB_FORECASTS
 
@@ -151,3 +151,8 @@ def find(disk: Disk, path: PurePath) -> Found:
         raise InputError(f"{shown} holds no data files.{others}")
     found.files.sort(key=lambda file: file.path)
     return found
+
+
+def require_local(source: str) -> None:
+    """Refuses a path that leads to no data."""
+    find(LocalDisk(), Path(source).expanduser().absolute())

@@ -281,6 +281,7 @@ def test_runs_on_a_lake_and_a_warehouse_keep_their_store_and_tell_no_secret(buck
         assert "good is best" in said and store and fetched(lake) == ["f.parquet"]
         complaint, store_after = run(broken.port, 3)
         assert "was lost while it was being read" in complaint and store_after == store
+        assert fetched(lake) == []
     written = [path for path in home.rglob("*") if path.is_file()]
     assert any(path.suffix == ".db" for path in written)
     assert "hunter2" not in said + complaint and not [path for path in written if b"hunter2" in path.read_bytes()]
