@@ -182,9 +182,7 @@ class DoubtFinder:
 
 
 def _with_stake(tally: Tally, lost_share: float) -> Tally:
-    """Where nothing is left of the actuals to go by, the forecasts say what may be missing."""
+    """Where nothing is left of the actuals to go by, the forecasts say what may be missing: at least their error."""
     if lost_share < 1:
         return replace(tally, at_stake=tally.actual * lost_share / (1 - lost_share))
-    return replace(
-        tally, at_stake=np.where(np.isnan(tally.point), tally.rps, np.maximum(tally.point - tally.actual, 0))
-    )
+    return replace(tally, at_stake=np.fmax(tally.point - tally.actual, tally.rps))

@@ -18,8 +18,8 @@ LEVEL_WITHIN = 0.01
 """A skill that nobody would switch models for."""
 BEYOND_ROUGHNESS = 0.5
 """No error in a rough MRPS explains a skill above this."""
-_GROWTHS = np.geomspace(1.1, 50, 41).tolist()
-"""The longer windows that are tried, as multiples of this one. Nobody would wait for more."""
+_GROWTHS = np.geomspace(1.5, 50, 36).tolist()
+"""The windows that are tried, as multiples of this one. Less rarely changes a verdict, and nobody awaits more."""
 
 
 def without_noise(score: float) -> float:
@@ -140,14 +140,19 @@ class Contest:
             sure_here=confirmed(low) | confirmed(low_here),
         )
 
+    @np.errstate(invalid="ignore")
     def periods_needed(self, others: Sequence[int]) -> int | None:
         """About how many more periods would show the leader to be better than each of these, or level with it."""
         lead = self.lead
         waiting = [other for other in others if not (lead.low[other] > 0 or lead.sure[other])]
         if not waiting or self.evidence.basis == "none":
             return None
-        for growth, noises in zip(_GROWTHS, self.evidence.noises_after(0, _GROWTHS), strict=True):
-            low, high = self._bounds(0, noises)
-            if ((low > 0) | _are_level(low, high))[waiting].all():
+        now, *later = self.evidence.noises_after(0, [1, *_GROWTHS])
+        # A gap that is still unsure has probably come out small, so its root mean square stands in for it.
+        means, variance = self.evidence.periods.means, np.max([noise.variance[0] for noise in now], axis=0)
+        likely = means[0] + np.sqrt((means - means[0]) ** 2 + variance)
+        for growth, noises in zip(_GROWTHS, later, strict=True):
+            is_sure = skill_bounds(likely, 0, noises, self.tail)[0] > 0
+            if (is_sure | _are_level(*self._bounds(0, noises)))[waiting].all():
                 return math.ceil(float(f"{self.evidence.periods.span * (growth - 1):.2g}"))
         return None

@@ -91,7 +91,13 @@ def remarks(verdict: Verdict, summary: Summary) -> list[str]:
             + (f" by {share(points.skill)}." if points.leader == verdict.leader and points.skill else ".")
         )
     if verdict.leader and verdict.other_leaders:
-        favoured = [f"{_label(metric, summary)} favours {model}" for metric, model in verdict.other_leaders.items()]
+        backers: dict[str, list[str]] = {}
+        for metric, model in verdict.other_leaders.items():
+            backers.setdefault(model, []).append(_label(metric, summary))
+        favoured = [
+            f"{first} favours {model}" + f" (as {'do' if more[1:] else 'does'} {names(more)})" * bool(more)
+            for model, (first, *more) in backers.items()
+        ]
         metric = _label(verdict.metric, summary)
         found.append(f"The scores disagree: {metric} favours {verdict.leader}, but {names(favoured, 4)}.")
     if verdict.mae_is_blind:
@@ -166,7 +172,7 @@ def decision_evidence(decision: Decision, summary: Summary) -> str:
     size += f" than that of {decision.champion}"
     if decision.interval is None:
         return f"{size}, on too little data for an interval." if decision.advice == "wait" else f"{size}."
-    size += f" (its gain has the {_interval(decision.interval)})."
+    size += f" ({_interval(decision.interval, ' of its gain')})."
     if decision.standing == "level":
         return f"{size} The two are level."
     return f"{size} {_wait(decision.periods_needed, summary)}".strip()
@@ -216,12 +222,12 @@ def _label(metric: str, summary: Summary) -> str:
     return label(summary.catalog[metric]) if metric in summary.catalog else metric
 
 
-def _interval(interval: tuple[float, float]) -> str:
-    return f"95% interval: {share(interval[0])} to {share(interval[1])}"
+def _interval(interval: tuple[float, float], of: str = "") -> str:
+    return f"95% interval{of}: {share(interval[0])} to {share(interval[1])}"
 
 
 def _wait(periods: int | None, summary: Summary) -> str:
     if periods is None:
         return ""
     unit = summary.window.period if summary.window.period in _NAMED_PERIODS else "period"
-    return f"About {units(periods)} more {unit}{'s' * (periods > 1)} would settle it, in a window that much longer."
+    return f"About {units(periods)} more {unit}{'s' * (periods > 1)} in the window would settle it."

@@ -1,5 +1,7 @@
 """A gate fails a model that it should, and says so when it cannot tell."""
 
+import numpy as np
+import pandas as pd
 import pytest
 from scorecast.flows import InputError, compare
 from support import day, frame, score, shop
@@ -81,3 +83,59 @@ def test_a_new_model_is_met_on_the_rows_that_it_has():
 def test_bounds_that_nothing_could_meet_are_refused(bounds, message):
     with pytest.raises(InputError, match=message):
         compare(*shop(), gates=[{"model": "good", "metric": "coverage_90"} | bounds])
+
+
+def weekly_errors(**extra):
+    """Points that miss by about 10, and by each model's `extra`, in shape series × periods."""
+    series, date = np.indices((40, 12)).reshape(2, -1)
+    base = 10 + np.random.default_rng(0).uniform(-1, 1, (40, 12))
+    keys = {"series_id": series, "date": date, "actual": 100}
+    models = {"base": 0} | extra
+    return pd.concat(pd.DataFrame({"model": m, "point": 100 + (base + e).ravel(), **keys}) for m, e in models.items())
+
+
+@pytest.mark.parametrize(
+    ("tolerance", "expected"), [(None, ["passed", "failed"]), (0.01, ["failed"] * 2), (0.2, ["passed"] * 2)]
+)
+def test_a_loss_past_the_tolerance_fails_though_time_leaves_it_open(tolerance, expected):
+    swings = 6 * np.cos(np.linspace(0, np.pi, 12))
+    gates = [{"model": model, "not_worse_than": "base"} for model in ("slightly", "clearly")]
+    summary = compare(
+        weekly_errors(slightly=0.3 + swings, clearly=0.8 + swings), gates=gates, tolerance=tolerance
+    ).summary
+    assert [gate["status"] for gate in summary["gates"]] == expected
+    assert [gate["worse_by"] for gate in summary["gates"]] == pytest.approx([0.03, 0.08], rel=0.02)
+
+
+def test_one_broken_forecast_is_not_chance():
+    fault = np.zeros((40, 12))
+    fault[3, 5] = 1e5
+    assert statuses(weekly_errors(broken=fault), None, {"model": "broken", "not_worse_than": "base"}) == ["failed"]
+
+
+def test_better_than_needs_proof():
+    rows = weekly_errors(surely=-1, perhaps=6 * np.cos(np.linspace(0, np.pi, 12)) - 0.5, same=0, worse=1)
+    gates = [{"model": model, "better_than": "base"} for model in ("surely", "perhaps", "same", "worse")]
+    assert statuses(rows, None, *gates) == ["passed", "failed", "failed", "failed"]
+
+
+def test_a_gate_with_nothing_to_test_fails():
+    gate = {"model": "base", "segment": "slow", "metric": "mae", "max": 99}
+    (found,) = compare(weekly_errors(), gates=[gate]).summary["gates"]
+    assert (found["status"], found["reason"]) == ("failed", "the segment is empty")
+
+
+def test_a_model_that_has_stopped_does_not_pass_on_its_old_forecasts():
+    forecasts, actuals = shop()
+    stopped = forecasts[(forecasts["model"] == "high") | (forecasts["date"] < day(30))]
+    gates = [{"model": model, "metric": "mae", "max": 99} for model in ("good", "high")]
+    of_stopped, of_running = compare(stopped, actuals, gates=gates).summary["gates"]
+    assert (of_stopped["status"], of_running["status"]) == ("failed", "passed")
+    assert of_stopped["reason"] == "the forecasts of good are stale, as they end at 2024-01-30"
+
+
+def test_a_backtest_passes_though_the_actuals_go_on():
+    forecasts, actuals = shop()
+    assert statuses(forecasts[forecasts["date"] < day(30)], actuals, {"model": "good", "metric": "mae", "max": 99}) == [
+        "passed"
+    ]
