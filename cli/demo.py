@@ -17,6 +17,7 @@ _PRODUCTS_PER_CATEGORY = 25
 _WEEKDAYS = np.array([0.85, 0.8, 0.85, 0.95, 1.2, 1.5, 0.85])
 _FIRST_DAY = np.datetime64("2025-01-06")
 _WEEKS_OF_HISTORY, _WEEKS_FORECAST, _HORIZON = 13, 14, 14
+_SHARED_ERROR = 0.018
 _MARK = "# Scorecast's demo. `scorecast demo` rewrites this file and the warehouse."
 _SETTINGS = f"""{_MARK}
 workspace = "evaluations"
@@ -33,6 +34,16 @@ weight = "price"
 
 [evaluation]
 slices = ["promotion"]
+champion = "overconfident"    # the model in use
+
+[[totals]]                    # what an order must cover
+name = "lead time"
+horizons = "1-7"
+
+[[totals]]                    # what is planned
+name = "category by week"
+by = ["category"]
+period = "week"
 
 [report]
 title = "Demo retailer: daily demand"
@@ -101,6 +112,9 @@ def sample_tables(seed: int = 7) -> dict[str, pa.Table]:
         "lowball": (near_median, 4 * spread),
         "overconfident": (estimate(1), np.full(truth.size, np.nan)),
     }
+    # An error that a whole category shares is lost in the noise of single days, and is all that is left in its total.
+    category = series % len(goods) // _PRODUCTS_PER_CATEGORY
+    models["calibrated"][0][:] *= rng.lognormal(0, _SHARED_ERROR, (days, len(_CATEGORIES)))[origin, category]
     forecasts = pa.concat_tables(
         pa.table(
             {

@@ -88,8 +88,11 @@ class Evaluator:
     def _scored(self, entry: TotalScores, snapshot: Snapshot) -> Evaluated:
         """A total that cannot be scored says why, and does not take the rest of the report with it."""
         gates = [gate for gate in self._settings.gates if gate.total == entry.name]
+        # A sent total has forecasts of its own, but the same sales.
+        doubts = [doubt for doubt in self._bottom.doubts if not (entry.sent and doubt.model)]
+        scope, settings = replace(self._scope, doubts=doubts), self._settings.model_copy(update={"gates": gates})
         try:
-            summary = summarise_total(snapshot, self._scope, self._settings.model_copy(update={"gates": gates}))
+            summary = summarise_total(snapshot, scope, settings)
         except InputError as error:
             return self._empty(entry, str(error))
         return Evaluated(with_scores(entry, summary), summary.gates)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from ...metrics.findings import Exclusion, Form
+from ...metrics.findings import Exclusion, Form, NoteKind
 from ...metrics.forms.adding import Method
 from ...metrics.kernels.compiled import Ints
 from ...reports.summary import Summary
@@ -23,6 +23,7 @@ from ..settings import Settings
 from ..steps.summarise import Scope, summarise
 from .derived import Derived
 
+_STALE = (NoteKind.FORECASTS_STOPPED, NoteKind.ACTUALS_STOPPED)
 _WHY_EMPTY = {
     Exclusion.INCOMPLETE: "No origin has a forecast for every period of this total.",
     Exclusion.UNFINISHED_PERIOD: "None of its spans is over yet.",
@@ -30,12 +31,14 @@ _WHY_EMPTY = {
 
 
 def summarise_total(snapshot: Snapshot, scope: Scope, settings: Settings) -> Summary:
-    """`scope` is that of the bottom level, whose notes are not repeated."""
+    """`scope` is that of the bottom level, of whose notes only those that fail gates are passed on."""
     calendar, given = snapshot.rules.calendar, scope.rules.calendar
     own = settings.model_copy(update={"evaluation": snapshot.evaluation})
     window = max(round(scope.window * usual_length(given) / usual_length(calendar)), 1)
     with closing(Session(snapshot.folder, settings.memory_limit)) as session:
-        own_scope = replace(scope, rules=snapshot.rules, notes=[], window=window)
+        own_scope = replace(
+            scope, rules=snapshot.rules, notes=[note for note in scope.notes if note.kind in _STALE], window=window
+        )
         return summarise(score_snapshot(session, snapshot), own_scope, own).record
 
 

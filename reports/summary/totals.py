@@ -6,7 +6,7 @@ from .data import DateRange, ModelFacts, RowCount
 from .records import Number, Record
 from .scores import Apart, BaselineGain, ByDate, ByHorizon, Calibration, Score
 from .spotlight import CostlySeries
-from .verdicts import Pair, Verdict
+from .verdicts import Decision, Doubt, Pair, Verdict
 
 
 class Adding(Record):
@@ -41,6 +41,8 @@ class TotalScores(Record):
     scores: list[Score] = []
     verdicts: list[Verdict] = []
     rows: list[RowCount] = []
+    doubts: list[Doubt] = []
+    decisions: list[Decision] = []
     parts_left_out: int = 0
     """Over series: the parts that lack an actual or a ranked model's forecast, and so are on neither side of a sum."""
     adding: list[Adding] = []

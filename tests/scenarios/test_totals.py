@@ -1,12 +1,20 @@
 """Totals over a lead time, a calendar and a hierarchy, against sums made with pandas."""
 
+import tomllib
+from contextlib import closing
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scorecast.cli.demo import make_demo
 from scorecast.flows import InputError, compare
+from scorecast.flows.settings import settings_from
+from scorecast.flows.steps.read import survey_sources
+from scorecast.sql.derive.suggestions import suggest_totals
+from scorecast.sql.session import Session
 from scorecast.sql.snapshot import staging
-from support import assert_same, day, find, frame
+from support import assert_same, day, find, frame, shop
 
 POINT_SCORES = ("n", "actual", "wape", "mae", "rmse", "bias")
 
@@ -318,3 +326,39 @@ def test_a_total_that_cannot_be_made_says_why(total, message):
     forecasts, actuals, described = retailer(series=4, horizons=7)
     with pytest.raises(InputError, match=message):
         compare(forecasts.drop(columns="horizon"), actuals, series=described, totals=[total])
+
+
+def test_the_demo_shows_what_single_days_hide(tmp_path):
+    result = compare(config=make_demo(tmp_path))
+    days, lead, category = result.summary, total_of(result, "lead time"), total_of(result, "category by week")
+    winners = [(each["verdicts"][0]["leader"], each["verdicts"][0]["decided"]) for each in (days, lead, category)]
+    assert winners == [("calibrated", True), ("calibrated", True), ("overconfident", True)]
+    assert overall(lead, "calibrated")["service_level"] == pytest.approx(0.95, abs=0.01)
+    assert overall(days, "lowball")["service_level"] > 0.9 > 0.85 > overall(lead, "lowball")["service_level"]
+    for other in ("calibrated", "overconfident"):
+        assert overall(days, "lowball")["wape"] < overall(days, other)["wape"]
+        assert overall(category, "lowball")["wape"] > 2 * overall(category, other)["wape"]
+
+
+def test_doubts_in_the_parts_reach_their_totals():
+    forecasts, actuals = shop(series=40, days=14, horizons=1)
+    omits_the_largest = forecasts[(forecasts.model == "high") | ~forecasts.series_id.isin(["s37", "s38", "s39"])]
+    actuals.loc[actuals.series_id.isin(["s37", "s38", "s39"]), "actual"] *= 30
+    gates = [{"model": "good", "total": "all", "not_worse_than": "high"}]
+    result = compare(omits_the_largest, actuals, totals=[{"name": "all", "by": []}], gates=gates)
+    assert [each["verdicts"][0]["standing"] for each in (result.summary, total_of(result))] == ["doubtful"] * 2
+    assert not result.passed
+
+
+def test_suggested_totals_can_be_scored(tmp_path):
+    forecasts, actuals, described = retailer()
+    sources = {"forecasts": forecasts.drop(columns="horizon"), "actuals": actuals, "series": described}
+    settings = settings_from({name: {"source": table} for name, table in sources.items()})
+    with closing(Session(tmp_path, "1GB")) as session:
+        totals = tomllib.loads(suggest_totals(session, survey_sources(session, settings)).replace("# ", ""))["totals"]
+    assert totals == [
+        {"name": "lead time", "horizons": {"up_to": "lead_time"}},
+        {"name": "store by month", "by": ["store"], "period": "month"},
+        {"name": "category by month", "by": ["category"], "period": "month"},
+    ]
+    assert all(total["scores"] for total in compare(**sources, totals=totals).summary["totals"])
