@@ -28,14 +28,16 @@ def suggest_totals(session: Session, survey: Survey) -> str:
         (name for name in values if 1 < values[name] < len(series) and name not in lead_times), key=values.__getitem__
     )
     ids = next(iter(survey.reading.id_columns), [])
-    groupings = [[name] for name in (columns + ids[:-1])[:_GROUPINGS_OFFERED]] or [[]] * (len(series) > 1)
+    groupings: list[list[str] | None] = [[name] for name in (columns + ids[:-1])[:_GROUPINGS_OFFERED]] or [[]] * (
+        len(series) > 1
+    )
 
     totals: list[dict[str, str]] = []
     if horizons := _horizons(survey):
         own = f"{{ up_to = {_quoted(lead_times[0])} }}" if lead_times else _quoted(horizons)
         totals.append({"name": _quoted("lead time"), "horizons": own})
     period = _covered_period(survey)
-    for by in groupings or [None] * bool(period):
+    for by in groupings or ([None] if period else []):
         name = Total.model_validate({"by": by, "period": period}).title
         given = {"name": name, "by": by, "period": period}
         totals.append({key: _quoted(value) for key, value in given.items() if value is not None})
@@ -50,7 +52,7 @@ def _horizons(survey: Survey) -> str | None:
     """From the first horizon, as far as they follow one another, up to a usual lead time."""
     slots = survey.slots
     given = np.unique(slots.horizon[slots.has_origin & (slots.horizon >= 0)])
-    count = np.count_nonzero(given - given[:1] == np.arange(given.size))
+    count = int(np.count_nonzero(given - given[:1] == np.arange(given.size)))
     count = min(count, _USUAL_LEAD_TIMES.get(survey.rules.calendar.grain, _USUAL_LEAD_TIME))
     return f"{given[0]}-{given[count - 1]}" if count > 1 else None
 
