@@ -1,14 +1,16 @@
-"""`run`, `backfill` and `report` beside `compare`, and a daily run beside a full one."""
+"""`run`, `backfill` and `report` beside `compare`, and a daily run on a long history beside one on a short one."""
 
 import shutil
 import subprocess
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 
+import duckdb
 from comparing import run_compare
 from scorecast.flows.pipeline import Pipeline, Request
 from scorecast.flows.progress import announce, listening
@@ -47,7 +49,7 @@ import gc, pathlib, sys, time
 gc.set_threshold(200_000)
 import scorecast.flows
 started = time.perf_counter()
-from scorecast.flows.prefect_server import connected
+from scorecast.flows.serving.prefect_server import connected
 with connected(pathlib.Path(sys.argv[1])):
     from prefect import flow
     flow(name="empty")(lambda: None)()
@@ -93,16 +95,64 @@ def main(folder: Path, scale: float):
             row(f"`{command}`, {shape.rows:,}", finished.seconds - start, reference, remark, True)
         row(f"`report`, {shape.rows:,}", timed(config, "report").seconds, reference, inverse=True)
     steps(config, shape.rows)
+    history(folder, scale)
 
-    shape = Workload(int(45_662 * scale), days=365)
-    config = prepare(folder / "year", shape)
+
+_TRIES = 3
+_HELD_DAYS = 30
+
+
+def _export_days(database: Path, days: range) -> None:
+    """One Parquet file a day for each table, in a folder beside the database."""
+    with duckdb.connect(database, read_only=True) as connection:
+        for table, day in product(("forecasts", "actuals"), days):
+            if table == "actuals" or day >= 0:
+                (database.parent / table).mkdir(exist_ok=True)
+                rows = connection.table(table).filter(f"date = '{FIRST_DAY + day}'")
+                rows.write_parquet(str(database.parent / table / f"{FIRST_DAY + day}.parquet"))
+
+
+def _hold_last_days(database: Path, last: int) -> None:
+    with duckdb.connect(database.with_name("recent.duckdb")) as connection:
+        connection.execute(f"ATTACH '{database}' AS whole (READ_ONLY)")
+        for table in ("forecasts", "actuals"):
+            rows = (
+                f"FROM whole.{table} WHERE date BETWEEN '{FIRST_DAY + last - _HELD_DAYS + 1}' AND '{FIRST_DAY + last}'"
+            )
+            connection.execute(f"CREATE OR REPLACE TABLE {table} AS {rows}")
+
+
+def daily_runs(folder: Path, series: int, days: int, run: Callable[[Path], float]) -> dict[str, float]:
+    """The quickest of some runs that each find one new day, by the kind of source, and the bytes of a forecast."""
+    shape = Workload(series, days=days + 2 * _TRIES)
+    database, config = write_database(folder / "w.duckdb", shape), folder / "scorecast.toml"
+    schedule, seconds = '[schedule]\ncron = "0 0 29 2 *"', defaultdict(list)
+    config.write_text(f'[forecasts]\nsource = "forecasts"\n[actuals]\nsource = "actuals"\n{schedule}')
+    _export_days(database, range(-shape.history, days))
+    Pipeline(load_settings(config)).execute(Request())
+    size = sum(path.stat().st_size for path in folder.glob("evaluations/store/**/*.*"))
+    for day in range(days, days + _TRIES):
+        _export_days(database, range(day, day + 1))
+        seconds["a folder of daily files"].append(run(config))
+    config.write_text(f'[forecasts]\nsource = "recent.duckdb"\n{schedule}')
+    for day in range(days + _TRIES, shape.days):
+        _hold_last_days(database, day)
+        seconds[f"a database of {_HELD_DAYS} days"].append(run(config))
+    return {source: min(times) for source, times in seconds.items()} | {"bytes": size / (series * days * shape.models)}
+
+
+def _daily_run(config: Path) -> float:
     with served(config):
-        start = prefect_start(config)
-        everything = timed(config, "run", "--as-of", FIRST_DAY + shape.days - 2).seconds - start
-        daily = timed(config, "run")
-    assert "1 scored, 364 reused" in daily.output
-    size = sum(path.stat().st_size for path in config.with_name("evaluations").glob("store/**/*.*"))
-    heading("A year in the store", "s", "All dates")
-    row(
-        f"One new day on {shape.rows:,}", daily.seconds - start, everything, f"{size / shape.rows:.1f} bytes each", True
-    )
+        start, finished = prefect_start(config), timed(config, "run")
+    assert "Target dates: 1 scored" in finished.output, finished.output
+    return finished.seconds - start
+
+
+def history(folder: Path, scale: float):
+    """A run's cost must not follow the length of the history."""
+    series = int(22_831 * scale)
+    short, long = (daily_runs(folder / f"{days}-days", series, days, _daily_run) for days in (91, 730))
+    heading(f"One new day on two years, {series:,} series", "s", "On three months")
+    size = long.pop("bytes")
+    for source, seconds in long.items():
+        row(f"From {source}", seconds, short[source], f"{size:.1f} bytes a forecast, with scores and actuals", True)

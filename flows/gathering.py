@@ -80,7 +80,7 @@ def gather(
     all_rules = sheet.all_rules | again.sheet.all_rules
     return replace(
         again,
-        sheet=replace(again.sheet, lane=sheet.lane, all_rules=all_rules),
+        sheet=replace(again.sheet, lane=sheet.lane, all_rules=all_rules, checkpoint=sheet.checkpoint),
         fresh=fresh | again.fresh if again.sheet.lane == sheet.lane else fresh,
         retired=gathered.retired,
     )

@@ -128,6 +128,7 @@ class Pipeline:
                 leads=request.is_run,
                 parts=list(gathered.fresh.values()),
                 rules=gathered.sheet.all_rules,
+                checkpoint=gathered.sheet.checkpoint,
                 retired=gathered.retired,
             )
         return self.store.update(partial(committed, commit=commit))

@@ -9,11 +9,12 @@ from ..sql.rules import Rules
 from ..sql.session import Session
 from ..sql.store.kept import KeptFiles
 from ..sql.store.kept_inputs import KeptInputs
-from ..sql.store.manifest import Manifest, Parts
+from ..sql.store.manifest import Checkpoint, Manifest, Parts
 from ..sql.store.meanings import settings_digest
 from ..sql.survey.survey import Survey
 from .settings import Settings
 from .steps.keep import store_of
+from .steps.totals import StagedTotals
 from .windows import ENDLESS, Request, ending_at, part_keys
 
 
@@ -48,6 +49,8 @@ class Sheet:
     has_history: set[int] = field(default_factory=set)
     """The parts whose kept history reaches as far back as that of inherited ones did."""
     all_rules: dict[str, Rules] = field(default_factory=dict)
+    checkpoint: Checkpoint | None = None
+    totals: StagedTotals = field(default_factory=StagedTotals)
     batches: int = 0
 
 
@@ -61,7 +64,7 @@ def open_kept(session: Session, settings: Settings, holdings: Holdings) -> KeptI
 def look_back(settings: Settings, calendar: Calendar, periods: range) -> tuple[int, range]:
     """A sheet's `length` and `earlier`."""
     length = len(periods) if len(periods) < ENDLESS else calendar.window
-    looks_back = any(gate.not_worse_than_before for gate in settings.gates)
+    looks_back = any(gate.not_worse_than_before and not gate.total for gate in settings.gates)
     return length, range(periods.stop - 2 * length if looks_back else periods.start, periods.start)
 
 

@@ -11,9 +11,11 @@ from ..sql.errors import InputError
 from ..sql.rules import Rules
 from ..sql.scores.reader import ScoreReader
 from ..sql.scores.stored import open_stored
+from ..sql.scores.tables import SumTable
 from ..sql.session import Session
 from ..sql.snapshot.past import read_sales
 from ..sql.store.changes import with_archive
+from ..sql.store.files import StoredFile
 from ..sql.store.inherited import can_be_added
 from ..sql.store.manifest import Manifest
 from .gathering import Gathered, gather_window
@@ -24,6 +26,7 @@ from .sheets import Holdings, open_kept
 from .steps.keep import store_of
 from .steps.publish import Published, publish
 from .steps.summarise import Scope, summarise
+from .steps.totals import add_totals, without_total_gates
 from .windows import Every, Request, Window, ending_at, part_keys
 
 __all__ = [
@@ -69,7 +72,7 @@ def _opened(settings: Settings, gathered: Gathered, scratch: Path) -> Iterator[t
         if not gathered.shown:
             raise InputError(f"The scores from {since} on are damaged, and their inputs were not kept. Restore them.")
         notes.append(Note(kind=NoteKind.INHERITED_LEFT_OUT, what=since, n=len(left_out)))
-    if any(gate.segment not in (ALL, *rules.segments) for gate in settings.gates):
+    if any(gate.segment not in (ALL, *rules.segments) for gate in settings.gates if not gate.total):
         raise InputError("A gate names a segment that these dates lack, and their inputs were not kept.")
     fingerprints = [part.fingerprint for part in gathered.shown]
     # Inherited scores cannot be made again without the other models, so those are left out of their sums.
@@ -86,7 +89,8 @@ def _opened(settings: Settings, gathered: Gathered, scratch: Path) -> Iterator[t
 
 def draft_report(settings: Settings, gathered: Gathered, scratch: Path, *, chosen: bool = False) -> Draft:
     with _opened(settings, gathered, scratch) as (reader, scope):
-        result = summarise(reader, scope, settings)
+        result = summarise(reader, scope, without_total_gates(settings))
+    result = add_totals(result, gathered.sheet.totals, scope, settings, gathered.periods)
     calendar, periods = gathered.sheet.rules.calendar, gathered.periods
     asked, usual = (
         [key for key in gathered.sheet.dates if key in part_keys(each, calendar)]
@@ -167,7 +171,7 @@ def stored_scores(settings: Settings, window: Window | None = None) -> Iterator[
 
 @contextmanager
 def reading_scores(settings: Settings, weeks: int) -> Iterator[tuple[ScoreReader, Rules] | None]:
-    """The sums of the store's newest weeks, or periods where those are longer. None where it has no scores."""
+    """The totals of the store's newest weeks, or periods where those are longer. None where it has no scores."""
     store = store_of(settings)
     with store.lease(60 * settings.keep_superseded_minutes) as scratch:
         manifest = store.manifest()
@@ -180,10 +184,14 @@ def reading_scores(settings: Settings, weeks: int) -> Iterator[tuple[ScoreReader
         # Each week is ranked by itself, so its dates may have other levels than the newest.
         fit = {name for name, r in manifest.rules.items() if can_be_added(r, rules, but={"levels"})}
         keys = part_keys(periods, rules.calendar)
+        is_whole = partial(StoredFile.is_whole, folder=store.folder, checked_ns=manifest.checked_ns)
         parts = [part for key, part in standing.items() if key in keys and part.rules in fit]
-        whole = [p for p in parts if all(f.is_whole(store.folder, manifest.checked_ns) for f in p.sums.values())]
+        whole = [part for part in parts if all(map(is_whole, part.sums.values()))]
         if not whole:
             yield None
             return
+        files = store.score_files([], whole)
+        # A year has hundreds of files of each table. One gives the columns of those that are not asked for.
+        sums = {table: paths if table is SumTable.TOTALS else paths[-1:] for table, paths in files.sums.items()}
         with closing(Session(scratch, settings.memory_limit)) as session:
-            yield open_stored(session, store.score_files([], whole), settings.evaluation, periods, scratch), rules
+            yield open_stored(session, replace(files, sums=sums), settings.evaluation, periods, scratch), rules

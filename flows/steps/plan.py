@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...sql.derive.levels import Levels, split_levels
 from ...sql.errors import InputError, NothingToScore
 from ...sql.reading.chosen_models import model_names
 from ...sql.rules import Rules
@@ -17,6 +18,7 @@ from ...sql.session import Session
 from ...sql.snapshot.staging import take_snapshot
 from ...sql.store.archive import digest_of
 from ...sql.store.changes import with_archive
+from ...sql.store.checkpoints import Past
 from ...sql.store.intake import Intake
 from ...sql.store.kept_inputs import KeptInputs
 from ...sql.store.manifest import Manifest, Parts
@@ -25,6 +27,7 @@ from ..settings import Settings
 from ..sheets import Holdings, Sheet, inherited_periods, inherited_sheet, look_back, open_kept
 from ..windows import Frame, Request, find_frame, part_keys
 from .keep import keep_source, store_of
+from .totals import StagedTotals, periods_needed, stage_totals
 
 __all__ = ["SNAPSHOTS", "Plan", "Request", "plan_scoring", "plan_window"]
 
@@ -76,16 +79,22 @@ def plan_window(
             frame = find_frame(kept, settings, request, partial(inherited_periods, manifest))
             if request.every and not frame.chronology.calendar.has_dates:
                 raise InputError(f"--every {request.every} needs periods that are dates.")
-            return _Planner(settings, manifest, kept, frame, scratch / SNAPSHOTS).plan(with_older)
+            return _Planner(settings, manifest, kept, frame, scratch).plan(with_older)
     except NothingToScore:
         if sheet := inherited_sheet(settings, manifest, request):
             return sheet
         raise
 
 
+def _terms(survey: Survey) -> str:
+    return digest_of(survey.rules.model_dump_json(exclude=_RULES_OF_A_WINDOW), survey.meaning)
+
+
 class _Planner:
-    def __init__(self, settings: Settings, manifest: Manifest, kept: KeptInputs, frame: Frame, folder: Path) -> None:
-        self._settings, self._manifest, self._kept, self._frame, self._folder = settings, manifest, kept, frame, folder
+    def __init__(self, settings: Settings, manifest: Manifest, kept: KeptInputs, frame: Frame, scratch: Path) -> None:
+        self._settings, self._manifest, self._scratch = settings, manifest, scratch
+        self._kept, self._frame, self._session = kept, frame, kept.files.session
+        self._past = Past(kept, frame.chronology, manifest.checkpoint)
         self._calendar = frame.chronology.calendar
         self._inherited = inherited_periods(manifest, self._calendar)
         self._scored = {part.fingerprint: part for part in manifest.parts}
@@ -99,7 +108,11 @@ class _Planner:
         shown = part_keys(frame.periods, calendar)
         if not len(groups := self._groups(shown)):
             raise NothingToScore("No forecast in these dates has an actual.")
-        survey = self._survey(groups)
+        whole = self._whole_survey(groups)
+        if with_older:
+            self._past.advance(whole, _terms(whole), self._scratch)
+        levels = split_levels(self._session, whole, self._settings)
+        survey = levels.bottom
         self._stage(survey)
         length, earlier = look_back(self._settings, calendar, frame.periods)
         before = part_keys(earlier, calendar).start if earlier else shown.start
@@ -123,22 +136,38 @@ class _Planner:
             trusted=trusted,
             has_history=self._has_history,
             all_rules=self._rules,
+            checkpoint=self._past.checkpoint,
+            totals=self._stage_totals(levels),
             batches=self._batches,
         )
 
     def _bases(self, survey: Survey) -> dict[int, str]:
         """For each part, a digest that needs no row to be read, and changes whenever its fingerprint may."""
         keys, tables = np.unique(self._frame.keys), sorted(self._kept.feed.tables.values())
-        terms = digest_of(survey.rules.model_dump_json(exclude=_RULES_OF_A_WINDOW), survey.meaning, tables)
+        terms = digest_of(_terms(survey), tables)
         revisions = self._kept.revisions(self._frame.chronology, keys)
         return {key: f"{terms} {revision}" for key, revision in zip(keys.tolist(), revisions.tolist(), strict=True)}
 
     def _groups(self, keys: range) -> pa.Table:
         return self._kept.groups.filter((self._frame.keys >= keys.start) & (self._frame.keys < keys.stop))
 
-    def _survey(self, groups: pa.Table, rules: Rules | None = None) -> Survey:
-        known = Known(groups=groups, chronology=self._frame.chronology, rules=rules)
-        return take_survey(self._kept.files.session, self._kept.reading(groups), self._settings, known)
+    def _whole_survey(self, groups: pa.Table, rules: Rules | None = None) -> Survey:
+        reading = self._kept.reading(groups)
+        known = Known(groups=groups, chronology=self._frame.chronology, naming=self._past.naming(reading), rules=rules)
+        return take_survey(self._session, reading, self._settings, known)
+
+    def _survey(self, groups: pa.Table, rules: Rules | None) -> Levels:
+        return split_levels(self._session, self._whole_survey(groups, rules), self._settings)
+
+    def _stage_totals(self, levels: Levels) -> StagedTotals:
+        """Totals have no files in the store. They are added up from the kept rows for each report."""
+        if not levels.has_totals:
+            return StagedTotals()
+        periods = periods_needed(levels.bottom, self._settings, self._frame.periods)
+        groups = self._groups(part_keys(periods, self._calendar)).filter(pc.field("model").isin(levels.bottom.models))
+        if len(groups) > len(levels.bottom.groups):
+            levels = self._survey(groups, levels.bottom.rules)
+        return stage_totals(self._session, levels, self._scratch)
 
     def _stage_older(self, bases: dict[int, str], stored: Parts) -> int:
         """Returns how many of these parts need no look."""
@@ -155,7 +184,7 @@ class _Planner:
                 groups = groups.filter(pc.field("model") != model)
         if len(groups):
             with suppress(InputError):
-                survey = self._survey(groups, rules)
+                survey = self._survey(groups, rules).bottom
         if survey:
             self._stage(survey)
 
@@ -175,7 +204,9 @@ class _Planner:
                 if survey.timeline.first <= max(looks_back_to, oldest_inherited):
                     self._has_history.add(part.key)
         if stale := [part for part in survey.parts if part.key not in self._reused]:
-            folder = self._folder / str(self._batches)
-            snapshot = take_snapshot(self._kept.files.session, survey, stale, folder, DATES_IN_TASK)
+            folder = self._scratch / SNAPSHOTS / str(self._batches)
+            history_end = min(int(survey.slots.history_end[part.slots].min()) for part in stale)
+            carried = self._past.scales(_terms(survey), history_end)
+            snapshot = take_snapshot(self._session, survey, stale, folder, DATES_IN_TASK, carried)
             snapshot.save()
             self._batches += len(snapshot.batches)

@@ -9,7 +9,7 @@ from ..calendar.periods import DAY, Calendar
 from ..errors import SourceUnavailable
 from ..rules import Rules
 from .archive import Archive
-from .manifest import Manifest, Parts, StoredPart
+from .manifest import Checkpoint, Manifest, Parts, StoredPart
 
 
 class Overtaken(SourceUnavailable):
@@ -30,6 +30,7 @@ class Commit:
     """Whether its lane is the one that counts from now on."""
     parts: Sequence[StoredPart] = ()
     rules: Mapping[str, Rules] = field(default_factory=dict)
+    checkpoint: Checkpoint | None = None
     retired: Collection[int] = ()
     """The inherited parts that `parts` replace."""
 
@@ -88,6 +89,7 @@ def committed(manifest: Manifest, commit: Commit) -> Manifest:
         "current": commit.lane if commit.lane and (commit.leads or manifest.current not in lanes) else manifest.current,
         "pending": [part for part in manifest.pending if part.key not in parts],
         "inherited": {key: part for key, part in manifest.inherited.items() if key not in commit.retired},
+        "checkpoint": commit.checkpoint if commit.leads else manifest.checkpoint,
         "rules": {**manifest.rules, **commit.rules},
     }
     after = manifest.model_copy(update=changes)

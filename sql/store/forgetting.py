@@ -83,6 +83,7 @@ def forget_in(writer: DayWriter, manifest: Manifest, choice: Choice, *, really: 
     changes = {
         "archive": archive.model_copy(update={"revision": writer.revision, "tables": tables, "feeds": feeds}),
         "pending": [],
+        "checkpoint": None,
         "inherited": {
             part.key: part for part in _forget_inherited(writer.files.folder, manifest, choice, gone, really)
         },

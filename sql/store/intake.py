@@ -12,6 +12,7 @@ from ..errors import listed
 from ..reading.inputs import Reading
 from ..specs import Inputs
 from ..survey.chronology import holds_nothing
+from ..survey.series_ids import number_series
 from .archive import Archive, Feed, KeptTable, Side
 from .day_files import DayWriter
 from .kept import KeptFiles, days_in, name_of_day
@@ -65,6 +66,10 @@ def take_in(writer: DayWriter, archive: Archive, reading: Reading, inputs: Input
         elif side == "series" and _restates_series(files, match):
             match = replace(match, table=match.table.model_copy(update={"restated": writer.revision}))
         merged[side] = merge(writer, sent, _above_floor(match))
+    has_news = any(each.has_news for side, each in merged.items() if side != "series")
+    if has_news and archive.feeds and not any(sent.is_partial for sent in sides.values()):
+        # Among the kept rows, an export that spells its ids otherwise would pass for new series.
+        number_series(files.session, replace(reading, series=None))
     reading.sources.check_unchanged()
 
     used = {side: each.table for side, each in merged.items()}
@@ -83,7 +88,7 @@ def take_in(writer: DayWriter, archive: Archive, reading: Reading, inputs: Input
         remarks += _kept_beyond(merged["forecasts"], _above_floor(matches["forecasts"]).shown)
     return Intake(
         archive=archive if changed == archive else changed.model_copy(update={"revision": writer.revision}),
-        has_news=any(each.has_news for side, each in merged.items() if side != "series"),
+        has_news=has_news,
         empty=" ".join(holds_nothing(sides[side].rows.label, side) for side in empty) or None,
         remarks=tuple(remarks),
     )

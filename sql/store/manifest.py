@@ -35,6 +35,21 @@ class StoredPart(Saved):
         return [*self.scores, *self.sums.values()]
 
 
+class Checkpoint(Saved):
+    """The series that have actuals up to a period, and what those add to their scales."""
+
+    through: int
+    actuals: str
+    terms: str
+    """The digests of the actuals and of the rules that it holds for."""
+    ids: StoredFile
+    scales: StoredFile
+
+    @property
+    def files(self) -> list[StoredFile]:
+        return [self.ids, self.scales]
+
+
 Parts = dict[int, StoredPart]
 
 
@@ -50,6 +65,7 @@ class Manifest(Saved):
     inherited: Parts = {}
     """Scores of format 1, whose inputs were not kept."""
     inherited_notes: list[Note] = []
+    checkpoint: Checkpoint | None = None
     rules: dict[str, Rules] = {}
     checked_ns: int = 0
     """When every file was last known to be whole."""
@@ -76,5 +92,5 @@ class Manifest(Saved):
 
     @property
     def files(self) -> dict[str, StoredFile]:
-        files = (*self.archive.files, *(file for part in self.parts for file in part.files))
-        return {file.name: file for file in files}
+        files = [*self.archive.files, *(file for part in self.parts for file in part.files)]
+        return {file.name: file for file in files + (self.checkpoint.files if self.checkpoint else [])}

@@ -52,6 +52,9 @@ class PartWriter:
 
     def add_scores(self, part: Part, rows: pa.Table, last: bool) -> None:
         if len(rows):
+            if "wis" not in rows.column_names:
+                # Quantile models come and go, and a plain query needs the same columns in every file.
+                rows = rows.append_column("wis", pa.nulls(len(rows), pa.float64()))
             if part.key not in self._open:
                 self._open[part.key] = self._start_scores(part, rows.schema)
             self._open[part.key].write_table(without_plain_points(rows))

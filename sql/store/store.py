@@ -1,5 +1,6 @@
 """The store's folder: immutable Parquet files, and a manifest that says which of them count."""
 
+import functools
 import os
 import secrets
 import shutil
@@ -25,6 +26,13 @@ class _Header(Saved):
     format: int
 
 
+@functools.lru_cache(maxsize=1)
+def _parsed(text: bytes) -> Manifest | int:
+    """Or the format, if it is too new. A command looks at the same manifest many times."""
+    found = _Header.model_validate_json(text).format
+    return found if found > FORMAT else format_1.migrate(text) if found == 1 else Manifest.model_validate_json(text)
+
+
 @dataclass(frozen=True)
 class Store:
     folder: Path
@@ -46,9 +54,8 @@ class Store:
         has_spare = self._spare_path.exists()
         try:
             text = self._manifest_path.read_bytes()
-            found = _Header.model_validate_json(text).format
-            if found <= FORMAT:
-                return format_1.migrate(text) if found == 1 else Manifest.model_validate_json(text)
+            if isinstance(found := _parsed(text), Manifest):
+                return found
         except (FileNotFoundError, ValueError, KeyError) as error:
             if isinstance(error, FileNotFoundError) and not has_spare:
                 return Manifest()

@@ -60,12 +60,14 @@ class Known:
 
     groups: pa.Table
     chronology: Chronology
+    naming: Reading | None = None
+    """A reading with the same series, in fewer rows."""
     rules: Rules | None = None
     """Those of a window that these dates are to be compared with."""
 
 
 def take_survey(session: Session, reading: Reading, inputs: Inputs, known: Known | None = None) -> Survey:
-    codes, notes = number_series(session, reading)
+    codes, notes = number_series(session, (known and known.naming) or reading)
     if known and not reading.series:
         groups = known.groups
     else:

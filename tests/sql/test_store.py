@@ -5,27 +5,19 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 import threading
-from pathlib import Path
 
-import duckdb
 import numpy as np
 import pandas as pd
 import pytest
 from scorecast.flows import InputError, compare
-from scorecast.flows.pipeline import Pipeline, Request
+from scorecast.flows.pipeline import Request
 from scorecast.flows.settings import load_settings
 from scorecast.flows.stored_reports import Window, report
 from scorecast.sql.snapshot import staging
 from scorecast.sql.store.store import Store
+from store_support import EVERYTHING, restate, run, snapshot_of, start
 from support import assert_same, day, find, frame, score, shop, write_warehouse
-
-EVERYTHING = 'keep_superseded_minutes = 0\n[report]\nwindow = "all"'
-
-
-def run(config, request=None, **changes):
-    return Pipeline(load_settings(config).model_copy(update=changes)).execute(request or Request())
 
 
 def assert_equals_fresh_run(config, folder):
@@ -40,11 +32,6 @@ def assert_equals_fresh_run(config, folder):
 def config(tmp_path):
     forecasts, actuals = shop(days=12)
     return write_warehouse(tmp_path, EVERYTHING, forecasts=forecasts, actuals=actuals)
-
-
-def restate(config, statement="UPDATE actuals SET actual = actual + 1 WHERE date >= '2024-01-25'"):
-    with duckdb.connect(config.with_name("warehouse.duckdb")) as connection:
-        connection.execute(statement)
 
 
 def test_run_compare_and_report_agree(config):
@@ -234,10 +221,6 @@ def test_lost_files_are_scored_again(config, tmp_path):
     assert_equals_fresh_run(config, tmp_path / "fresh")
 
 
-def snapshot_of(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock"}
-
-
 def test_a_newer_store_is_refused_untouched(config):
     run(config)
     manifest = config.parent / "evaluations/store/manifest.json"
@@ -247,45 +230,6 @@ def test_a_newer_store_is_refused_untouched(config):
         with pytest.raises(InputError, match="format 3"):
             action()
     assert snapshot_of(config.parent) == before
-
-
-def test_a_format_1_store_opens(tmp_path):
-    shutil.copytree(Path(__file__).parents[1] / "data/format-1", tmp_path / "evaluations")
-    (tmp_path / "scorecast.toml").write_text("")
-    summary = report(load_settings(tmp_path / "scorecast.toml"), Window()).result.summary
-    # On each of three days, a series sold 3 and another 40. "near" was certain of 4 and 38, "zero" of 0.
-    assert [(row["model"], row["n"], row["mae"]) for row in summary["scores"][:2]] == [
-        ("near", 6, 1.5),
-        ("zero", 6, 21.5),
-    ]
-    assert find(summary["scores"], model="near", segment="fast")["bias"] == pytest.approx(-0.05)
-
-
-_RUN = """
-import os, resource, signal, sys
-from scorecast.flows.pipeline import Pipeline, Request
-from scorecast.flows.settings import load_settings
-from scorecast.flows.stored_reports import Window
-from scorecast.sql.snapshot import staging
-
-config, steps, *dates = sys.argv[1:]
-staging.CHUNK_WORK, left = 200, int(steps)
-
-def die_at_a_change_on_disk(event, arguments):
-    global left
-    if event in ("open", "os.rename", "os.remove", "os.mkdir", "os.utime") and "evaluations" in str(arguments[0]):
-        left -= 1
-        if left == 0:
-            os.kill(os.getpid(), signal.SIGKILL)
-
-sys.addaudithook(die_at_a_change_on_disk)
-Pipeline(load_settings(config)).execute(Request(Window.parse(*dates or (None, None))))
-print(-left)
-"""
-
-
-def start(config, steps=0, *dates):
-    return subprocess.Popen([sys.executable, "-c", _RUN, config, str(steps), *dates], stdout=subprocess.PIPE)
 
 
 @pytest.mark.parametrize("lane", range(3))

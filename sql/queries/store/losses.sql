@@ -1,4 +1,4 @@
--- For each day, the rows that are kept and how many of them the source has lost.
+-- For each day, the rows that are kept and how many fewer the source has.
 WITH sides AS (
     {% for relation in (kept, fresh) %}
     {% if not loop.first %}UNION ALL{% endif %}
@@ -18,7 +18,7 @@ WITH sides AS (
 SELECT
     {% include "store/day.sql" %} AS day,
     sum(before)::BIGINT AS kept,
-    sum(greatest(before - now, 0))::BIGINT AS lost,
+    greatest(sum(before - now), 0)::BIGINT AS lost,
     count(*) > 1 AND bool_and(now > 0 AND before % greatest(now, 1) = 0)
         AND min(before // greatest(now, 1)) = max(before // greatest(now, 1)) AS was_repeated
 FROM counted
