@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from . import exits
-from .commands import compare, flows, forget, init, report, serve
+from .commands import compare, explain, flows, forget, init, report, serve
 from .crashes import status_of
 
 app = App(
@@ -27,6 +27,7 @@ COMMANDS: tuple[Callable[..., int], ...] = (
     flows.run,
     flows.backfill,
     report.report,
+    explain.explain,
     forget.forget,
     serve.serve,
 )

@@ -3,6 +3,7 @@
 import html
 import json
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, Literal
 import pyarrow as pa
 
 from ..reports import render_report, scores_csv
+from ..reports.explorer.data import Explorer
 from ..reports.summary import Summary
 from ..sql.durable import replace_text
 from ..sql.errors import InputError
@@ -20,8 +22,8 @@ from ..sql.scores.frames import ScoreFrames
 @dataclass(frozen=True, repr=False)
 class Result:
     record: Summary
-    traces: dict[str, Any]
-    """The points of the page's small charts."""
+    traces: Explorer
+    """The single series that the page lists and charts."""
     title: str
     frames: ScoreFrames | None = None
 
@@ -53,13 +55,8 @@ class Result:
 
         `export` adds the scores by series and by forecast, as files of that kind.
         """
-        target, files = Path(folder), self.files()
-        try:
-            target.mkdir(parents=True, exist_ok=True)
-        except (FileExistsError, NotADirectoryError, PermissionError) as error:
-            raise InputError(f"{target} cannot be the report's folder: {error.strerror}.") from None
-        for name, text in files.items():
-            replace_text(target / name, text)
+        target = Path(folder)
+        save_files(target, self.files())
         if export:
             from .exporting import export_scores
 
@@ -103,6 +100,15 @@ class Result:
             f'<iframe title="{html.escape(self.title)}" sandbox="allow-scripts" '
             f'style="width:100%;height:720px;border:0" srcdoc="{html.escape(self.to_html())}"></iframe>'
         )
+
+
+def save_files(folder: Path, files: Mapping[str, str]) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except (FileExistsError, NotADirectoryError, PermissionError) as error:
+        raise InputError(f"{folder} cannot be the report's folder: {error.strerror}.") from None
+    for name, text in files.items():
+        replace_text(folder / name, text)
 
 
 def _flat(row: dict[str, Any]) -> dict[str, Any]:

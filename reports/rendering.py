@@ -1,11 +1,19 @@
-"""The jinja2 environment that both pages share."""
+"""The jinja2 environment that all pages share."""
 
 import functools
 from pathlib import Path
 
 import jinja2
 
-from .text import figures
+from .text import figures, periods
+
+
+def _bytecode_cache() -> jinja2.BytecodeCache | None:
+    """None where no temporary folder can be written, or another user owns ours."""
+    try:
+        return jinja2.FileSystemBytecodeCache()
+    except (OSError, RuntimeError):
+        return None
 
 
 @functools.cache
@@ -17,9 +25,9 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=jinja2.FileSystemBytecodeCache(),
+        bytecode_cache=_bytecode_cache(),
     )
-    environment.filters.update(amount=figures.amount, share=figures.share, units=figures.units)
+    environment.filters.update(amount=figures.amount, share=figures.share, units=figures.units, counted=periods.counted)
     return environment
 
 

@@ -1,6 +1,7 @@
 """Small builders and comparisons that the tests share."""
 
 import csv
+import dataclasses
 import datetime
 import re
 import subprocess
@@ -11,6 +12,7 @@ from pathlib import Path
 import duckdb
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 SCORECAST = str(Path(sys.executable).with_name("scorecast"))
@@ -41,7 +43,13 @@ def note_count(result, kind):
 
 def assert_same(actual, expected, place="summary"):
     """Equal throughout, with numbers to a relative 1e-9."""
-    if isinstance(expected, dict):
+    if dataclasses.is_dataclass(expected):
+        assert_same(vars(actual), vars(expected), place)
+    elif isinstance(expected, pa.Table):
+        pd.testing.assert_frame_equal(actual.to_pandas(), expected.to_pandas(), rtol=1e-9, obj=place)
+    elif isinstance(expected, np.ndarray):
+        np.testing.assert_allclose(actual, expected, rtol=1e-9, err_msg=place)
+    elif isinstance(expected, dict):
         assert actual.keys() == expected.keys(), place
         for key in expected:
             assert_same(actual[key], expected[key], f"{place}.{key}")

@@ -25,7 +25,7 @@ from .points import previous_points, rps_of_points, scales_of, step_labels
 from .runs import starts_of_runs
 from .selecting import chosen_rows
 from .suspects import suspect_labels
-from .trials import BAND_MEASURES, Distributions, ScoredForecasts, score_distributions, stock_of
+from .trials import BAND_MEASURES, OUTSIDE, Distributions, ScoredForecasts, score_distributions, stock_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +72,7 @@ def score_rows(snapshot: Snapshot, rows: pa.Table, *, with_band: bool) -> Scored
     firsts, model = np.flatnonzero(opens), snapshot.codec.model(assembly.key[kept])
 
     seen, scales = look_back(snapshot, cases), scales_of(snapshot, cases)
-    measures = measures_of(snapshot.catalog.values()) + (BAND_MEASURES if with_band else [])
+    measures = [*measures_of(snapshot.catalog.values()), OUTSIDE, *(BAND_MEASURES if with_band else [])]
     of_cases = scales | ({} if snapshot.weights is None else {"weight": snapshot.weights[cases.series]})
     scored = score_distributions(snapshot, built, cases, case, measures=measures, of_cases=of_cases)
     columns, shape = scored.columns, assembly.shape[kept]

@@ -9,19 +9,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ...metrics import best_attainable
 from ...metrics.catalog.metric import sums_of
 from ...metrics.catalog.sums import Adder
 from ...metrics.findings import SalesCount
-from ...metrics.kernels.compiled import Floats, Ints
-from ...metrics.kernels.grouping import largest_in_cells, number_groups, range_by_cell
-from ...sql.scores.tables import HORIZON, SURPRISES_KEPT, SumTable, schema_of, sums_in
+from ...metrics.kernels.compiled import Ints
+from ...metrics.kernels.grouping import number_groups, range_by_cell
+from ...sql.scores.tables import HORIZON, SumTable, schema_of, sums_in
 from ...sql.snapshot.snapshot import Batch, Snapshot
 from .cases import Labels
 from .engine import ScoredChunk
-from .rows import select_rows, texts
+from .rows import texts
 from .runs import ranges
 from .selecting import chosen_sales, chosen_slots
+from .surprises import pick_surprises
 
 Piece = dict[str, Any]
 """Some rows of a table, by column."""
@@ -47,14 +47,14 @@ class Reduction:
         self._models_in_case = np.bincount(chunk.forecasts.case, minlength=self._period.size)
         self._first_row = np.cumsum(self._models_in_case) - self._models_in_case
         self._place_in_case = np.arange(chunk.model.size) - self._first_row[chunk.forecasts.case]
-        self._adder = Adder(chunk.forecasts.columns | self._shared_by_models())
+        self._adder = Adder(chunk.forecasts.columns | self._finite_for_all())
 
     def sums(self, batch: Batch, *, opens_batch: bool) -> dict[SumTable, pa.Table]:
         pieces = {
             SumTable.TOTALS: self._totals(),
             SumTable.SLICES: self._slices(),
             SumTable.COUNTS: self._counts(batch) + (self._counts_of_dates(batch) if opens_batch else []),
-            SumTable.SURPRISES: self._surprises(),
+            SumTable.SURPRISES: list(pick_surprises(self._snapshot, self._chunk)),
         }
         tables = {name: self._table(name, each) for name, each in pieces.items()}
         tables[SumTable.COUNTS] = tables[SumTable.COUNTS].filter(pc.greater(tables[SumTable.COUNTS]["n"], 0))
@@ -68,18 +68,11 @@ class Reduction:
             tables.append(pa.table([piece.get(column, lacking) for column in schema.names], schema.names).cast(schema))
         return pa.concat_tables(tables) if tables else schema.empty_table()
 
-    def _shared_by_models(self) -> dict[str, Floats]:
+    def _finite_for_all(self) -> dict[str, Any]:
         cases, forecasts = self._chunk.cases, self._chunk.forecasts
-        best, finite = best_attainable(self._chunk.rate), cases.actual == np.floor(cases.actual)
+        finite = cases.actual == np.floor(cases.actual)
         finite[forecasts.case[forecasts.columns["cross_entropy"] == np.inf]] = False
-        of_cases: Piece = {
-            "rate": best.rate,
-            "best_mae": best.mae,
-            "best_mrps": best.mrps,
-            "best_cross_entropy": best.cross_entropy,
-            "finite_for_all": finite,
-        }
-        return {name: values[forecasts.case] for name, values in of_cases.items()}
+        return {"finite_for_all": finite[forecasts.case]}
 
     def _groups(self, labels: Ints) -> tuple[Ints, Ints]:
         """Each case's group, by label, segment and pattern, and the first case of each group."""
@@ -175,27 +168,6 @@ class Reduction:
                 for kind in batch.parts[0].oddities
             ),
         ]
-
-    def _surprises(self) -> list[Piece]:
-        snapshot, chunk, models = self._snapshot, self._chunk, len(self._snapshot.models)
-        slot, columns = chunk.cases.slot[chunk.forecasts.case], chunk.forecasts.columns
-        cell = (slot - slot[:1]) * models + chunk.model
-        cross_entropy, rps = columns["cross_entropy"], columns["rps"]
-        kinds = {
-            "impossible": (rps, cross_entropy == np.inf),
-            "unlikely": (cross_entropy, cross_entropy < np.inf),
-            "missed": (rps, np.isnan(cross_entropy)),
-        }
-        names, pieces = schema_of(SumTable.SURPRISES, snapshot.catalog).names, []
-        for kind, (size, among) in kinds.items():
-            if among.any():
-                rows = largest_in_cells(cell, int(cell[-1]) + models, size, among, SURPRISES_KEPT)
-                keys = select_rows(snapshot, chunk, rows, [name for name in names if name not in columns])
-                piece = dict(zip(keys.column_names, keys.columns, strict=True))
-                piece["series_id"] = piece["series_id"].dictionary_decode()
-                piece |= {name: columns[name][rows] for name in names if name in columns}
-                pieces.append(piece | {"kind": pa.repeat(kind, rows.size), "size": size[rows]})
-        return pieces
 
 
 def _count(kind: str, period: Ints, n: NDArray[Any]) -> Piece:

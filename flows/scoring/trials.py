@@ -9,6 +9,7 @@ import numpy as np
 from ...metrics import Forecast
 from ...metrics.catalog import Measure, Trial
 from ...metrics.catalog.custom import MetricError
+from ...metrics.forms.tails import distance_outside
 from ...metrics.kernels.compiled import Floats, Ints
 from ...sql.errors import InputError
 from ...sql.snapshot.snapshot import Snapshot, State
@@ -34,6 +35,8 @@ def _quantile(level: float, trial: Trial) -> Floats:
 
 
 BAND_MEASURES = [Measure(name, partial(_quantile, level)) for name, level in BAND.items()]
+OUTSIDE = Measure("outside", lambda trial: distance_outside(trial.forecast, trial.actual))
+"""What ranks the surprises of forms that have no tails."""
 
 
 def stock_of(snapshot: Snapshot, cases: Cases, case: Ints) -> Floats:

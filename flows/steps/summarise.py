@@ -13,12 +13,13 @@ from ...sql.scores.frames import ScoreFrames
 from ...sql.scores.reader import ScoreReader
 from ..result import Result
 from ..settings import Settings
-from ..summary import breakdowns, data_quality, refusals, standings
+from ..summary import breakdowns, data_quality, refusals, spotlight, standings
+from ..summary.attainable import attainable
 from ..summary.baseline import over_baseline
-from ..summary.comparison import chosen_counts, settle_comparison
+from ..summary.comparison import Comparison, chosen_counts, settle_comparison
 from ..summary.conclusions import conclude
+from ..summary.exploring import explore
 from ..summary.provenance import provenance
-from ..summary.spotlight import spotlight
 from ..summary.value_added import value_added
 
 
@@ -38,6 +39,12 @@ class Scope:
 
 
 def summarise(reader: ScoreReader, scope: Scope, settings: Settings) -> Result:
+    summary, comparison = summary_of(reader, scope, settings)
+    frames = ScoreFrames.of(reader, settings.memory_limit)
+    return Result(summary, explore(comparison, summary), settings.report.title, frames)
+
+
+def summary_of(reader: ScoreReader, scope: Scope, settings: Settings) -> tuple[Summary, Comparison]:
     rules, calendar = scope.rules, scope.rules.calendar
     counts = chosen_counts(reader, scope.models)
     if not counts.by_model and (rules.horizons or rules.only):
@@ -58,7 +65,6 @@ def summarise(reader: ScoreReader, scope: Scope, settings: Settings) -> Result:
     )
     order = list(dict.fromkeys(row.model for row in boards.scores))
     apart = standings.apart_from_leader(comparison, order[0])
-    spot = spotlight(comparison, order + comparison.apart)
     slices = breakdowns.by_slice(comparison)
     summary = Summary(
         scores=boards.scores,
@@ -77,7 +83,7 @@ def summarise(reader: ScoreReader, scope: Scope, settings: Settings) -> Result:
         apart=apart,
         baseline=over_baseline(comparison),
         pairwise=found.pairwise,
-        best_attainable=boards.best_attainable,
+        best_attainable=attainable(comparison),
         calibration=boards.calibration,
         by_horizon=breakdowns.by_horizon(comparison),
         by_lag=breakdowns.by_lag(comparison, settings.report.lags),
@@ -86,9 +92,9 @@ def summarise(reader: ScoreReader, scope: Scope, settings: Settings) -> Result:
         by_stock=slices.by_stock,
         slices=slices.users,
         slice_values=slices.values,
-        surprises=spot.surprises,
-        costliest=spot.costliest,
+        surprises=spotlight.surprises(comparison, order + comparison.apart),
+        costliest=spotlight.costliest(comparison, order[0]),
         provenance=provenance(rules, settings, scope.fingerprints),
         catalog=reader.catalog,
     )
-    return Result(summary, spot.traces, settings.report.title, ScoreFrames.of(reader, settings.memory_limit))
+    return summary, comparison

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from ...metrics.catalog.best_attainable import BEST_ATTAINABLE
 from ...metrics.catalog.coverage import PIT
 from ...metrics.catalog.cross_entropy import FINITE_CROSS_ENTROPY
 from ...metrics.catalog.metric import sums_of
 from ...metrics.findings import ALL
 from ...metrics.ranking.common_rows import Pattern
 from ...metrics.ranking.contest import skill, without_noise
-from ...reports.summary.scores import Apart, BestAttainable, Calibration, ModelScores, Score
+from ...reports.summary.scores import Apart, Calibration, ModelScores, Score
 from ...sql.scores.tables import SumTable, sums_in
 from .comparison import Comparison
 from .measuring import measured, totals_of
@@ -25,7 +24,6 @@ Row = TypeVar("Row", bound=ModelScores)
 @dataclass(frozen=True, kw_only=True)
 class Leaderboards:
     scores: list[Score]
-    best_attainable: list[BestAttainable]
     calibration: list[Calibration]
 
 
@@ -46,17 +44,11 @@ def leaderboards(comparison: Comparison) -> Leaderboards:
     totals = totals_of(table)
     rows = measured(table, (*_KEYS, "actual"), [*catalog.values(), FINITE_CROSS_ENTROPY])
     scores = [Score(**row, estimated=comparison.estimated(row["model"])) for row in rows]
-    best = {metric.name: metric.value(totals) for metric in BEST_ATTAINABLE}
     pit = (PIT.read(totals) / totals["n"]).round(_PIT_DECIMALS)
     place = {(row.model, row.segment): index for index, row in enumerate(scores)}
     scores = in_rank_order(comparison, scores)
-    of_segment = {row.segment: place[row.model, row.segment] for row in scores}
     return Leaderboards(
         scores=scores,
-        best_attainable=[
-            BestAttainable(segment=segment, **{name: values[index] for name, values in best.items()})
-            for segment, index in of_segment.items()
-        ],
         calibration=[
             Calibration(model=row.model, segment=row.segment, pit=pit[:, place[row.model, row.segment]].tolist())
             for row in scores

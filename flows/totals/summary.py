@@ -20,7 +20,7 @@ from ...sql.snapshot.snapshot import Snapshot
 from ..gate_settings import Gate
 from ..scoring.unstored import score_snapshot
 from ..settings import Settings
-from ..steps.summarise import Scope, summarise
+from ..steps.summarise import Scope, summary_of
 from .derived import Derived
 
 _STALE = (NoteKind.FORECASTS_STOPPED, NoteKind.ACTUALS_STOPPED)
@@ -39,7 +39,8 @@ def summarise_total(snapshot: Snapshot, scope: Scope, settings: Settings) -> Sum
         own_scope = replace(
             scope, rules=snapshot.rules, notes=[note for note in scope.notes if note.kind in _STALE], window=window
         )
-        return summarise(score_snapshot(session, snapshot), own_scope, own).record
+        return summary_of(score_snapshot(session, snapshot), own_scope, own)[0]
+
 
 
 def with_scores(entry: TotalScores, summary: Summary) -> TotalScores:

@@ -4,6 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+_EDGE = 0.1
+"""About half a date's label, as a share of a narrow plot."""
+
 
 @dataclass(frozen=True)
 class Axis:
@@ -19,6 +22,11 @@ class Axis:
         if self.logarithmic:
             return math.log(value / self.low) / math.log(self.high / self.low)
         return (value - self.low) / (self.high - self.low) if self.high > self.low else 0.5
+
+    def anchor(self, value: float) -> str:
+        """Which part of a tick's label stands at the tick, so that it stays inside the plot."""
+        place = self.place(value)
+        return "start" if place < _EDGE else "end" if place > 1 - _EDGE else "middle"
 
 
 def plain_tick(value: float) -> str:
@@ -61,7 +69,7 @@ def labelled_axis(labels: dict[float, str], most: int) -> Axis:
     """Ticks at a few of the given positions, evenly spread."""
     places = sorted(labels)
     ticks = places
-    if len(places) > most + 1:
+    if len(places) > most:
         step = (places[-1] - places[0]) / (most - 1)
         ticks = sorted({min(places, key=lambda place: abs(place - places[0] - step * i)) for i in range(most)})
     return Axis(places[0], places[-1], [(tick, labels[tick]) for tick in ticks])

@@ -2,23 +2,31 @@
 
 import datetime
 import math
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from ...metrics import best_attainable
+from ...metrics.arguments import MAX_VALUE
 from ...metrics.catalog import Metric
 from ..summary.scores import ByRate
 from .axes import Axis, labelled_axis, linear_axis, log_axis, percent_tick, plain_tick
 
 Points = Sequence[tuple[float, float]]
 _CANVAS = 1000
-_DOTS_UP_TO = 30
-_MIN_ROWS_IN_BIN = 20
-_GAP_STEPS = 4
 COLOURS = 7
+"""As many as most readers can tell apart."""
+_GREY_LINES = 18
+"""Behind the coloured ones. More would be a smear, and make the page grow with every model."""
+_DOTS_UP_TO = 30
+"""On a longer line they would touch."""
+_MIN_ROWS_IN_BIN = 20
+"""A score of fewer forecasts is mostly noise. Small data keeps the bins with this part of its fullest one."""
+_GAP_STEPS = 4
+"""Dates this many usual steps apart have a gap between them, and not just a long weekend."""
+_CURVE_POINTS = 160
 
 
 @dataclass(frozen=True)
@@ -86,38 +94,41 @@ def position(date: str | int) -> float:
     return (datetime.datetime.fromisoformat(date) - datetime.datetime(1970, 1, 1)) / datetime.timedelta(days=1)
 
 
-def date_axis(dates: Sequence[str | int], most: int) -> Axis:
-    labels = {position(date): date for date in dates}
-    span = max(labels) - min(labels)
-
-    def short(date: str | int) -> str:
-        if isinstance(date, int):
-            return str(date)
-        moment = datetime.datetime.fromisoformat(date)
-        if span > 300:
-            return f"{moment:%b %Y}"
-        return f"{moment.day} {moment:%b}" + (f" {moment:%H}h" if "T" in date and span < 7 else "")
-
-    return labelled_axis({place: short(date) for place, date in labels.items()}, most)
+def date_label(date: str | int) -> str:
+    """Always with its year. Anything but an ISO date stays as it is."""
+    if not re.match(r"\d{4}-\d\d-\d\d", text := str(date)):
+        return text
+    moment = datetime.datetime.fromisoformat(text)
+    return f"{moment.day} {moment:%b %Y}" + (f" {moment:%H:%M}" if ":" in text else "")
 
 
-def _lines(points: Iterable[tuple[str, float, float]], order: Sequence[str]) -> dict[str, list[tuple[float, float]]]:
-    lines: dict[str, list[tuple[float, float]]] = {model: [] for model in order}
+def date_axis(dates: Iterable[str | int], most: int) -> Axis:
+    labels = {position(date): date_label(date) for date in set(dates)}
+    has_times = any(":" in label for label in labels.values())
+    return labelled_axis(labels, 2 if has_times else most)
+
+
+def _lines(points: Iterable[tuple[str, float, float]], colours: dict[str, str]) -> dict[str, list[tuple[float, float]]]:
+    lines: dict[str, list[tuple[float, float]]] = {model: [] for model in colours}
     for model, x, y in points:
         lines[model].append((x, y))
-    return {model: points for model, points in lines.items() if any(math.isfinite(y) for _, y in points)}
+    drawn = [model for model, points in lines.items() if any(math.isfinite(y) for _, y in points)]
+    coloured = [model for model in drawn if colours[model] != "rest"]
+    return {model: lines[model] for model in coloured + [m for m in drawn if m not in coloured][:_GREY_LINES]}
 
 
 def trend_chart(
     title: str, rows: Sequence[tuple[str, str | int, float]], metric: Metric, colours: dict[str, str], *, ticks: int = 3
 ) -> Chart | None:
     """A line for each model, from rows of a model, a date or horizon, and a value. None where nothing can be drawn."""
-    lines = _lines(((model, position(step), value) for model, step, value in rows), list(colours))
+    lines = _lines(((model, position(step), value) for model, step, value in rows), colours)
     if not lines:
         return None
     values = [y for points in lines.values() for _, y in points]
     unit = metric.unit
-    y = linear_axis(values + [0.0] * (unit == "signed_share"), plain_tick if unit == "amount" else percent_tick)
+    y = linear_axis(
+        values + [0.0] * (unit == "signed_share"), plain_tick if unit in ("amount", "count") else percent_tick
+    )
     steps = [step for _, step, _ in rows]
     chart = Chart(title, date_axis(steps, ticks), y)
     if unit == "signed_share":
@@ -134,19 +145,23 @@ def _broken_at_gaps(points: list[tuple[float, float]]) -> list[tuple[float, floa
     return points
 
 
-def rate_chart(rows: list[ByRate], metric: Metric, colours: dict[str, str]) -> Chart | None:
-    """A metric against sales rate, with the best attainable curve behind."""
-    enough = min(_MIN_ROWS_IN_BIN, max((row.n for row in rows), default=0) / 20)
-    rows = [row for row in rows if row.n >= enough]
-    lines = _lines(((row.model, row.rate, row[metric.name]) for row in rows), list(colours))
-    if not lines:
+def _rate_sold(row: ByRate) -> float:
+    """Bins are made by past sales. They are drawn at what they then sold, so that the curve applies to them."""
+    return row["mrps"] / row["relative_mrps"] if row["relative_mrps"] > 0 else row.rate
+
+
+def rate_chart(rows: list[ByRate], metric: Metric, colours: dict[str, str], x_title: str) -> Chart | None:
+    """A metric against sales rate, with the best attainable curve behind. None without two rates to compare."""
+    enough = min(_MIN_ROWS_IN_BIN, max((row.n for row in rows), default=0) / _MIN_ROWS_IN_BIN)
+    rows = sorted((row for row in rows if row.n >= enough and row[metric.name] > 0), key=_rate_sold)
+    if len({row.rate for row in rows}) < 2:
         return None
-    x = log_axis([row.rate for row in rows])
-    rates = np.geomspace(x.low, x.high, 160)
-    best = getattr(best_attainable(rates), metric.name).tolist()
-    values = [y for points in lines.values() for _, y in points] + best
-    y = log_axis(values, percent_tick)
-    chart = Chart(metric.label, x, y, "Sales rate, units per period")
+    lines = _lines(((row.model, _rate_sold(row), row[metric.name]) for row in rows), colours)
+    x = log_axis([_rate_sold(row) for row in rows])
+    rates = np.geomspace(x.low, x.high, _CURVE_POINTS)
+    best = getattr(best_attainable(np.minimum(rates, MAX_VALUE)), metric.name).tolist()
+    y = log_axis([y for points in lines.values() for _, y in points] + best, percent_tick)
+    chart = Chart(metric.label, x, y, x_title)
     curve = list(zip(rates.tolist(), best, strict=True))
     chart.area([(x.low, y.low), *curve, (x.high, y.low)], "best")
     chart.line(curve, "best", "Best attainable, if demand were Poisson")
@@ -163,21 +178,4 @@ def pit_chart(model: str, shares: list[float], tallest: float, colour: str) -> C
     bars = [(index + side, up * share * bins) for index, share in enumerate(shares) for side, up in corners]
     chart.area(bars, colour)
     chart.line([(0, 1), (bins, 1)], "zero")
-    return chart
-
-
-def trace_chart(title: str, trace: Sequence[Mapping[str, Any]], colour: str) -> Chart | None:
-    """One series' forecast band and median, against its sales."""
-    if len(trace) < 2:
-        return None
-    columns = {
-        name: [(position(point["date"]), math.nan if point[name] is None else point[name]) for point in trace]
-        for name in ("actual", "median", "low", "high")
-    }
-    values = [y for points in columns.values() for _, y in points]
-    chart = Chart(title, date_axis([point["date"] for point in trace], 2), linear_axis([0, *values], steps=3))
-    chart.area([point for point in columns["high"] + columns["low"][::-1] if math.isfinite(point[1])], f"band {colour}")
-    chart.line(columns["median"], f"median {colour}")
-    chart.dots(columns["actual"], "sales")
-    chart.dots([point for point, row in zip(columns["actual"], trace, strict=True) if row["marked"]], "marked")
     return chart

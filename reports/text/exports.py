@@ -6,15 +6,16 @@ import re
 from collections.abc import Mapping, Sequence
 
 from ..summary import Summary
-from . import wording
+from . import verdicts
 from .figures import score_text, shown_metrics
+from .formulas import FORMULA_START
 
 
 def _cell(value: object) -> object:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
     if isinstance(value, list):
         return " ".join(value)
-    return f"'{value}" if isinstance(value, str) and re.match(r"\s*[-=+@＝＋－＠]|[\t\r]", value) else value
+    return f"'{value}" if isinstance(value, str) and re.match(FORMULA_START, value) else value
 
 
 def scores_csv(scores: Sequence[Mapping[str, object]]) -> str:
@@ -33,13 +34,16 @@ def markdown_text(text: str) -> str:
 
 def leaderboard_markdown(summary: Summary, link: str | None = None) -> str:
     metrics = shown_metrics(summary)
-    lines = [markdown_text(wording.verdict_sentence(summary.verdicts[0], summary.catalog)), ""]
+    lines = [markdown_text(verdicts.verdict_sentence(summary.verdicts[0], summary)), ""]
     if link:
         lines += [f"[Open the report]({link})", ""]
     for gate in summary.gates:
         if gate.status == "failed":
-            lines += [f"**Gate failed:** {markdown_text(wording.gate_sentence(gate, summary.catalog))}", ""]
-    table = [["Segment", "Model", *(metric.label for metric in metrics)], ["---", "---", *["--:"] * len(metrics)]]
+            lines += [f"**Gate failed:** {markdown_text(verdicts.gate_sentence(gate, summary))}", ""]
+    table = [
+        ["Segment", "Model", *(markdown_text(metric.label) for metric in metrics)],
+        ["---", "---", *["--:"] * len(metrics)],
+    ]
     for row in summary.scores:
         table.append(
             [markdown_text(row.segment), markdown_text(row.model), *(score_text(row, metric) for metric in metrics)]

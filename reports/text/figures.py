@@ -9,8 +9,10 @@ from ..summary.records import Measured
 UNDEFINED = "–"
 _PLAIN_FROM, _PLAIN_BELOW = 1e-6, 1e12
 """Beyond these, a number has too many zeros to count."""
-_MILLION_ZEROS = 6
-"""Odds longer than one in a million are given as a power of ten."""
+RAREST = 1e-6
+"""No model knows its tail well enough for a smaller chance to mean more."""
+_WORST_MULTIPLE = 100
+"""Beyond it, the other score is next to zero, and the multiple is an accident."""
 
 
 def _special(value: float) -> str | None:
@@ -42,12 +44,15 @@ def share(fraction: float, signed: bool = False) -> str:
     return _special(value) or f"{value:{sign}z,.{decimals}f}%".replace("-", "−")
 
 
-def odds(cross_entropy: float) -> str:
-    """The probability of one outcome, from its cross-entropy."""
-    zeros = cross_entropy / math.log(10)
-    if zeros < _MILLION_ZEROS:
-        return f"1 in {units(float(f'{10**zeros:.2g}'))}"
-    return "1 in 10" + f"{zeros:.0f}".translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+def odds(chance: float) -> str:
+    return f"1 in {units(float(f'{1 / chance:.2g}'))}" if chance >= RAREST else "under 1 in a million"
+
+
+def gain(skill: float) -> str:
+    """The share of another's score that is saved. A loss beyond 100% is easier to read as a multiple."""
+    if not skill < -1:
+        return share(skill, signed=True)
+    return f"over {_WORST_MULTIPLE}× worse" if 1 - skill > _WORST_MULTIPLE else f"{amount(1 - skill, digits=2)}× worse"
 
 
 def metric_text(metric: Metric, value: float, like: float | None = None) -> str:
@@ -64,10 +69,10 @@ def score_text(row: Measured, metric: Metric, like: float | None = None) -> str:
 
 
 def shown_metrics(summary: Summary) -> list[Metric]:
-    """The leaderboard's columns: those that some model has, or that one lacks for a reason."""
-    explained = {name for model in summary.models for name in model.unavailable}
-    return [
+    """The leaderboard's columns: the one that ranks, and then the others that some model has."""
+    ranking = summary.verdicts[0].metric
+    return [summary.catalog[ranking]] + [
         metric
         for name, metric in summary.catalog.items()
-        if metric.in_leaderboard and (name in explained or any(not math.isnan(row[name]) for row in summary.scores))
+        if metric.in_leaderboard and name != ranking and any(not math.isnan(row[name]) for row in summary.scores)
     ]

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +16,7 @@ from ...metrics.ranking.common_rows import Pattern
 from ..session import Session
 from .by_series import Dimensions
 from .rows import RowSource, Span, within_periods
-from .tables import BARE_BASELINE, BASELINE, HORIZON, SLICE, SURPRISES_KEPT, SumTable, column_names
+from .tables import BARE_BASELINE, BASELINE, HORIZON, SLICE, SumTable, column_names
 
 SERIES_CLUSTERS = 4096
 """Series are hashed into this many clusters, which bounds the cost of a verdict."""
@@ -28,31 +27,6 @@ _KINDS: dict[str, CountKind] = {kind: kind for family in (Form, Exclusion, Count
 class Counts:
     by_model: dict[str, Counter[CountKind]]
     sales: dict[SalesCount, float]
-
-
-@dataclass(frozen=True, kw_only=True)
-class SurpriseRow:
-    model: str
-    kind: Literal["impossible", "unlikely", "missed"]
-    series_id: str
-    period: int
-    horizon: int | None
-    actual: float
-    mean: float
-    median: float
-    rps: float
-    cross_entropy: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class SeriesCost:
-    series_id: str
-    n: float
-    actual: float
-    mean: float
-    cost: float
-    total: float
-    """The cost of all series."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,13 +144,6 @@ class ScoreReader:
         if isinstance(metric.sums[0], OriginSum):
             return self._over_origins(patterns, models, by="origin").rename_columns({"value": "period"})
         return self.sums(metric.sums, patterns, models, by=["period"])
-
-    def costliest(self, loss: Sum, patterns: Sequence[Pattern], model: str, limit: int) -> list[SeriesCost]:
-        rows = self.ask("costliest", patterns, model=model, loss=loss.name, limit=limit)
-        return [SeriesCost(**row) for row in rows.to_pylist()]
-
-    def surprises(self, models: Sequence[str]) -> list[SurpriseRow]:
-        return [SurpriseRow(**row) for row in self.ask("surprises", models=models, limit=SURPRISES_KEPT).to_pylist()]
 
     def rows(self, spans: Sequence[Span] | None = None) -> Iterator[pa.Table]:
         """The window's scored forecasts within any of the spans, or all of them, in pieces and in no order."""

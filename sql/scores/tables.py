@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 
 from ...metrics.catalog import Catalog, Sum, built_in
-from ...metrics.catalog.best_attainable import BEST_ATTAINABLE
 from ...metrics.catalog.cross_entropy import FINITE_CROSS_ENTROPY
 from ...metrics.catalog.metric import measures_of, sums_of
 from ...metrics.catalog.sums import POINT
@@ -23,7 +22,7 @@ HORIZON, RATE, SOLD_OUT, STEP = "__horizon", "__rate", "__sold_out", "__step:"
 SLICE = "slice:"
 """Before a dimension's name, it makes the column that holds a row's value."""
 SURPRISES_KEPT = 6
-"""For each model and kind: as many as a page shows."""
+"""For each model and kind, of the newest period and of those before it."""
 
 
 class SumTable(StrEnum):
@@ -35,7 +34,7 @@ class SumTable(StrEnum):
 
 def sums_in(table: SumTable, catalog: Catalog) -> list[Sum]:
     if table is SumTable.TOTALS:
-        return sums_of([*catalog.values(), FINITE_CROSS_ENTROPY, *BEST_ATTAINABLE], POINT)
+        return sums_of([*catalog.values(), FINITE_CROSS_ENTROPY], POINT)
     return sums_of(catalog.in_slices, POINT) if table is SumTable.SLICES else []
 
 
@@ -52,7 +51,7 @@ def schema_of(table: SumTable, catalog: Catalog) -> pa.Schema:
         SumTable.SURPRISES: (
             ["period", "horizon"],
             ["model", "kind", "series_id"],
-            ["size", "actual", "mean", "median", "rps", "cross_entropy"],
+            ["size", "actual", "mean", "median", "rps", "cross_entropy", "chance"],
         ),
     }[table]
     return pa.schema(
@@ -75,7 +74,9 @@ def reserved_names() -> set[str]:
     """What a user's metric cannot be called, as it is a column or a field of the summary."""
     ours = built_in()
     columns = [name for table in SumTable for name in schema_of(table, ours).names]
-    others = "part point_rps previous_point cdf_below cdf_at finite_for_all estimated skill reference_score against"
+    others = (
+        "part outside point_rps previous_point cdf_below cdf_at finite_for_all estimated skill reference_score against"
+    )
     return {*ours, *columns, *row_columns(ours), *others.split(), "slice", "periods", "horizons", "cluster"}
 
 

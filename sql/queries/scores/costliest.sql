@@ -4,7 +4,13 @@ WITH by_id AS (
     WHERE model = {{ model|bound }} AND pattern IN (FROM patterns)
     GROUP BY series_id
 )
-SELECT *, (SELECT sum(cost) FROM by_id) AS total
+SELECT
+    series_id::VARCHAR AS series_id,
+    n::BIGINT AS n,
+    actual,
+    cost,
+    cost / (SELECT sum(cost) FROM by_id) AS share,
+    mean / nullif(actual, 0) - 1 AS bias
 FROM by_id
 WHERE cost > 0
 -- Single precision hides the last digits, in which parallel sums differ.

@@ -1,0 +1,1 @@
+"""Single series, as the page's explorer holds them."""

@@ -1,0 +1,51 @@
+"""The series in which the leader has most to gain."""
+
+import math
+from dataclasses import dataclass
+
+from ..charts.traces import newest_forecasts, window_chart
+from ..summary.spotlight import CostlySeries
+from ..text.figures import share, units
+from ..text.periods import counted
+from ..text.wording import label, sentences
+from .cards import Card, series_link
+from .report import Absent, Report, Section
+
+
+@dataclass(frozen=True, kw_only=True)
+class CostliestView:
+    note: str
+    cards: list[Card]
+
+
+def section(report: Report) -> Section | Absent:
+    rows, explorer, weight = report.summary.costliest, report.explorer, report.summary.provenance.settings.weight
+    if not rows:
+        return Absent("Costliest series", f"{report.leader} made no error{f' that has a {weight}' if weight else ''}.")
+    count = f"{len(rows)} of {counted(explorer.total, 'series', 'series')}"
+    answer = f"{count} hold {share(sum(row.share for row in rows))} of the error of {report.leader}."
+    if len(rows) in (1, explorer.total):
+        answer = f"{rows[0].series_id} holds {share(rows[0].share)} of the error of {report.leader}."
+    note = sentences(
+        f"A series' error is its {label(report.summary.catalog[explorer.metric])} added up over all its forecasts"
+        + (f", and multiplied by its {weight}." if weight else "."),
+        "Start here to improve the model. The charts show the newest forecast of each date.",
+    )
+    view = CostliestView(note=note, cards=[_card(report, row) for row in rows])
+    return Section(
+        name="costliest", label="Costliest", question="Which series cost the most?", answer=answer, view=view
+    )
+
+
+def _card(report: Report, row: CostlySeries) -> Card:
+    explorer, weight = report.explorer, report.summary.provenance.settings.weight
+    cost = f"An error worth {units(row.cost)} in {weight}" if weight else f"An error of {units(row.cost)} units"
+    bias = "" if math.isnan(row.bias) else f", and a bias of {share(row.bias, signed=True)}"
+    drawn = newest_forecasts(explorer, row.series_id, row.model)
+    return Card(
+        series_id=row.series_id,
+        link=series_link(report, row.series_id, model=row.model),
+        headline=f"{share(row.share)} of all error",
+        detail=sentences(f"{cost}{bias}, over {counted(row.n, 'forecast')}.", drawn.describe(row.n) if drawn else None),
+        chart=window_chart(drawn, report.colours[row.model]) if drawn else None,
+    )
