@@ -8,12 +8,14 @@ import comparing
 import kernels
 import sources
 import storing
+import totals
 
 GROUPS = {
     "kernels": lambda folder, scale: kernels.main(scale),
     "compare": comparing.headline,
     "variety": comparing.variety,
     "store": storing.main,
+    "totals": totals.main,
     "sources": sources.main,
 }
 

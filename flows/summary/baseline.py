@@ -1,7 +1,9 @@
 """What each model gains on the built-in baseline, which meets it in its own form."""
 
+import math
+
 from ...metrics.catalog.metric import sums_of
-from ...metrics.catalog.sums import N
+from ...metrics.catalog.sums import ACTUAL, N
 from ...metrics.findings import Form
 from ...metrics.ranking.contest import skill
 from ...reports.summary.scores import BaselineGain, ModelScores
@@ -17,9 +19,10 @@ def over_baseline(comparison: Comparison) -> list[BaselineGain]:
     """On the common rows for which there is history."""
     patterns, metric = [pattern for pattern in comparison.common if pattern.has_baseline], comparison.metric
     metrics = [metric, comparison.catalog["impossible"]]
-    table = comparison.reader.sums(sums_of(metrics, N), patterns, [*comparison.ranked, BASELINE, BARE_BASELINE])
+    table = comparison.reader.sums(sums_of(metrics, N, ACTUAL), patterns, [*comparison.ranked, BASELINE, BARE_BASELINE])
     rows = {
-        (row["model"], row["segment"]): ModelScores(**row) for row in measured(table, ("model", "segment"), metrics)
+        (row["model"], row["segment"]): ModelScores(**row)
+        for row in measured(table, ("model", "segment", "actual"), metrics)
     }
     gains = []
     for row in in_rank_order(comparison, [row for row in rows.values() if row.model in comparison.ranked]):
@@ -34,7 +37,8 @@ def over_baseline(comparison: Comparison) -> list[BaselineGain]:
                 n=row.n,
                 score=row[metric.name],
                 baseline_score=theirs,
-                skill=skill(row[metric.name], theirs),
+                # Where nothing sold, the baseline scores next to 0, and a share of that says nothing.
+                skill=skill(row[metric.name], theirs) if row["actual"] else math.nan,
                 bare=is_bare,
             )
         )

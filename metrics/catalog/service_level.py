@@ -44,7 +44,7 @@ METRICS = (
         _of_order("covered", lambda trial, order: trial.actual <= order),
         "How often ordering the forecast's quantile at the chosen level would have covered demand.",
     ),
-    _share("sure_service_level", "Surely reached", _of_order("covered_in_stock", _covered_in_stock)),
+    _share("sure_service_level", "Reached without selling out", _of_order("covered_in_stock", _covered_in_stock)),
     _share(
         "expected_service_level",
         "Service level expected",
@@ -52,7 +52,7 @@ METRICS = (
     ),
     Metric(
         name="pinball",
-        label="Pinball cost",
+        label="Cost of the order, in units",
         sums=(_of_order("pinball", lambda trial, order: pinball_loss(trial.service_level, order, trial.actual)), N),
         meaning="The mean cost of that order, where a unit short costs the level and a unit over costs the rest of 1.",
         in_leaderboard=False,
