@@ -65,7 +65,7 @@ class Entry(Record):
             window=summary.window,
             verdict=Call.model_validate(dict(verdict) | {"headline": verdicts.headline(verdict)}),
             ranking=[row.model for row in summary.scores if row.segment == ALL],
-            warnings=notes.warnings(summary),
+            warnings=list(dict.fromkeys([*verdicts.doubts_to_mend(summary), *notes.warnings(summary)])),
             failed_gates=sum(gate.status == "failed" for gate in summary.gates),
             chosen=chosen,
             usual=usual,
