@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -58,7 +59,7 @@ class Evaluator:
     def __init__(self, staged: StagedTotals, bottom: Summary, scope: Scope, settings: Settings) -> None:
         assert staged.bottom
         self._parts, self._staged, self._bottom, self._settings = staged.bottom, staged, bottom, settings
-        self._scope = replace(scope, models=scope.models and [facts.model for facts in bottom.models])
+        self._scope = scope
 
     def evaluate(self, periods: range | None, folder: Path, only: Collection[object] = ()) -> dict[str, Evaluated]:
         """By name: the levels that were sent, from the bottom up, and then those of the settings."""
@@ -72,7 +73,12 @@ class Evaluator:
         source = Source(snapshot=self._parts, id_columns=self._staged.id_columns, ranked=ranked, periods=periods)
         derived = derive(source, totals, folder)
         jobs: list[Callable[[], Evaluated]] = [
-            partial(self._scored, TotalScores(name=level.name, sent=True, coherence=found), level.snapshot)
+            partial(
+                self._scored,
+                TotalScores(name=level.name, sent=True, coherence=found),
+                level.snapshot,
+                level.snapshot.models,
+            )
             for level, found in zip(sent, coherence_of(sent, self._parts), strict=True)
         ]
         jobs += [partial(self._of_derived, total, derived[total.title]) for total in totals]
@@ -82,15 +88,22 @@ class Evaluator:
     def _of_derived(self, total: Total, derived: Derived) -> Evaluated:
         horizons = f"up to {total.horizons.up_to}" if isinstance(total.horizons, UpTo) else total.horizons
         entry = TotalScores(name=total.title, by=total.by, period=total.period, horizons=horizons)
-        found = self._scored(entry, derived.snapshot) if derived.snapshot else self._empty(entry, why_empty(derived))
+        if derived.snapshot:
+            found = self._scored(entry, derived.snapshot, [*compress(self._parts.models, derived.methods.any(axis=0))])
+        else:
+            found = self._empty(entry, why_empty(derived))
         return replace(found, entry=with_derivation(found.entry, derived, self._parts.models, self._bottom))
 
-    def _scored(self, entry: TotalScores, snapshot: Snapshot) -> Evaluated:
+    def _scored(self, entry: TotalScores, snapshot: Snapshot, present: Collection[str]) -> Evaluated:
         """A total that cannot be scored says why, and does not take the rest of the report with it."""
         gates = [gate for gate in self._settings.gates if gate.total == entry.name]
         # A sent total has forecasts of its own, but the same sales.
         doubts = [doubt for doubt in self._bottom.doubts if not (entry.sent and doubt.model)]
         scope, settings = replace(self._scope, doubts=doubts), self._settings.model_copy(update={"gates": gates})
+        if scope.models:
+            scope = replace(scope, models=[facts.model for facts in self._bottom.models if facts.model in present])
+            if not scope.models:
+                return self._empty(entry, "None of the chosen models has forecasts for it.")
         try:
             summary = summarise_total(snapshot, scope, settings)
         except InputError as error:

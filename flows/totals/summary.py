@@ -25,7 +25,7 @@ from .derived import Derived
 
 _STALE = (NoteKind.FORECASTS_STOPPED, NoteKind.ACTUALS_STOPPED)
 _WHY_EMPTY = {
-    Exclusion.INCOMPLETE: "No origin has a forecast for every period of this total.",
+    Exclusion.INCOMPLETE: "No origin has all the models' forecasts for every period of this total.",
     Exclusion.UNFINISHED_PERIOD: "None of its spans is over yet.",
 }
 

@@ -7,6 +7,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arguments import MAX_VALUE
 from ..kernels.compiled import Flags, Floats, Ints, flat, frozen
 from ..kernels.convolution import add_draws, convolve
 from .forecast import Forecast
@@ -104,7 +105,7 @@ class _Adder:
         points = self._each(lambda forecast: forecast.value if isinstance(forecast, Point) else np.nan)
         sums = self._sum(np.minimum(points, self._parts.stock))
         if (totals := self._take(sums >= 0)).size:
-            yield Added(totals, Point(sums[totals]), Method.POINTS)
+            yield Added(totals, Point(np.minimum(sums[totals], MAX_VALUE)), Method.POINTS)
 
     def paths(self) -> Iterator[Added]:
         """Draws are added by their place, unless every period has them in order, which no path would."""
@@ -136,7 +137,7 @@ class _Adder:
             skew_lacking = np.where(extra > 0, 2 * (third - extra**2 / mean) / (mean + extra) ** 1.5, 0)
             size = np.where(extra > 0, np.maximum(mean**2 / extra, MIN_SIZE), np.inf)
         if (totals := self._take((mean >= 0) & (skew_lacking <= _SKEW_TOLERATED))).size:
-            yield Added(totals, NegativeBinomial(mean[totals], size[totals]), Method.INDEPENDENT)
+            yield Added(totals, NegativeBinomial(np.minimum(mean[totals], MAX_VALUE), size[totals]), Method.INDEPENDENT)
 
     def tables(self) -> Iterator[Added]:
         parts = self._parts

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ...metrics.arguments import MAX_VALUE
 from ...metrics.history.summed import Runs, summed_history
 from ...metrics.kernels.compiled import Flags, Ints
 from ..calendar.timeline import Reason, Timeline
@@ -60,7 +61,7 @@ def write_history(derivation: Derivation, used: Flags, folder: Path) -> HistoryF
         files = [stack.enter_context(history_file(folder, index).open("wb")) for index in range(len(_TYPES))]
         for start in range(0, len(groups.series), step):
             own, earlier = bounds[start : start + step + 1], np.maximum(derivation.lengths[start : start + step] - 1, 0)
-            values = summed_history(history, idle, members, own, runs, earlier)
+            values = np.minimum(summed_history(history, idle, members, own, runs, earlier), MAX_VALUE)
             kept = (values != 0 if history.absent_is_zero else values >= 0) & timeline.known
             kept &= (np.diff(own) > 0)[:, None]
             place, values = np.nonzero(kept)[1], values[kept]

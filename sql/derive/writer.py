@@ -1,5 +1,6 @@
 """Writes a total's forecasts as a snapshot, which is then scored like any other."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -7,8 +8,10 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from ...metrics.arguments import MAX_VALUE
 from ...metrics.history.scales import Carried
 from ...metrics.kernels.compiled import Flags, Floats, Ints
+from ..calendar.timeline import Reason
 from ..rules import Rules
 from ..shapes import RowShape
 from ..snapshot.snapshot import Batch, KeyCodec, Snapshot, State
@@ -36,7 +39,7 @@ class TotalWriter:
     def keys(self, *, span: Ints, group: Ints, model: Ints, actual: Floats, sold_out: Flags) -> dict[str, object]:
         """The columns that every form has."""
         key = self._codec.pack(span, model) | group << self._codec.model_bits
-        return {"key": key, "actual": actual, "state": sold_out * np.int8(State.SOLD_OUT)}
+        return {"key": key, "actual": np.minimum(actual, MAX_VALUE), "state": sold_out * np.int8(State.SOLD_OUT)}
 
     def rows(self, shape: RowShape, columns: dict[str, object]) -> pa.RecordBatch:
         given = pa.record_batch(columns)
@@ -83,7 +86,8 @@ class TotalWriter:
     def _rules(self, has_own_draws: bool) -> Rules:
         rules, spans, each_series = self._derivation.parts.rules, self._derivation.spans, self._total.by is None
         # A naive forecast must come from a span that does not overlap this one.
-        season = -(-int(spans.lengths.max()) // rules.season) * rules.season
+        longest = int((spans.last - spans.first)[spans.slots.reason == Reason.SCORED].max()) + 1
+        season = math.ceil(longest / rules.season) * rules.season
         own = {
             "calendar": spans.calendar,
             "season": season if spans.calendar == rules.calendar else 1,
