@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...metrics.kernels.compiled import Flags, Ints
-from ..calendar.periods import FINE_TO_COARSE, WEEKDAYS, Calendar
+from ..calendar.periods import WEEKDAYS, Calendar
 from ..calendar.slots import Slots
 from ..calendar.timeline import Reason
 from ..errors import InputError
@@ -79,11 +79,11 @@ def reasons_of_runs(snapshot: Snapshot, first: Ints, last: Ints) -> Ints:
 def calendar_of(total: Total, parts: Calendar) -> Calendar:
     if total.period is None or total.period == parts.grain:
         return parts
-    grains = list(FINE_TO_COARSE)
-    if parts.grain not in grains or total.period not in grains[grains.index(parts.grain) :]:
+    own = Calendar(total.period, _ANCHORS.get(total.period, 1))  # type: ignore[arg-type]
+    if not parts.has_dates or usual_length(own) < usual_length(parts):
         have = f"are by {parts.grain}" if parts.has_dates else "have no dates"
         raise InputError(f"The total {total.title!r} is by {total.period}, but the forecasts {have}.")
-    return Calendar(total.period, _ANCHORS.get(total.period, 1))  # type: ignore[arg-type]
+    return own
 
 
 def usual_length(calendar: Calendar) -> float:
