@@ -10,8 +10,14 @@ import pyarrow.compute as pc
 from ...metrics.findings import Note
 from ..reading.inputs import Reading
 from ..specs import Inputs
-from .inference import Dates, finer_step, infer_calendar, require_zone, spaced_dates
-from .periods import HOUR, Calendar, stamps_of, zone_of_labels
+from .dates import Dates
+from .inference import infer_calendar, require_zone, spaced_dates
+from .matching import finer_step
+from .periods import Calendar
+from .stamps import stamps_of, zone_of_labels
+from .steps import HOUR, step_named
+
+_SHORTEST_DAY = 23 * HOUR
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +39,7 @@ def date_inputs(reading: Reading, inputs: Inputs, groups: pa.Table, by_date: dic
     """`groups` holds each model, origin and date of the forecasts, and `by_date` each date of the outcomes."""
     sides = reading.outcomes
     evaluation, lines = inputs.evaluation, inputs.actuals.transactions
-    if reading.forecasts.grain == "week":
+    if reading.forecasts.grain not in (None, "month"):
         evaluation = evaluation.model_copy(update={"period_label": "start"})
     elif reading.dated_by_end and not evaluation.period_label and len(pc.unique(groups["date"])) > 1:
         evaluation = evaluation.model_copy(update={"period_label": "end"})
@@ -67,9 +73,9 @@ def date_inputs(reading: Reading, inputs: Inputs, groups: pa.Table, by_date: dic
 def _zone(reading: Reading, inputs: Inputs, dates: list[pa.ChunkedArray]) -> str | None:
     """The zone whose clock dates the periods, if anything says so."""
     if all(getattr(column.type, "tz", None) for column in dates):
-        period = inputs.evaluation.period
-        gaps = np.diff(np.unique(stamps_of(dates[0], "UTC")))
-        if period == "hour" if period else (gaps < 23 * HOUR).any():
+        step = step_named(inputs.evaluation.period or "")
+        gaps = np.diff(np.unique(stamps_of(pc.unique(dates[0]), "UTC")))
+        if step.unit == "minute" if step else (gaps < _SHORTEST_DAY).any():
             # In UTC no hour occurs twice when the clocks go back.
             return "UTC"
     return inputs.evaluation.timezone or reading.forecasts.zone or reading.actuals.zone

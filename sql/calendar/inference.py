@@ -1,49 +1,22 @@
-"""Works out the forecasts' period from the dates on both sides, and says what differs if they do not fit."""
-
-from dataclasses import dataclass
+"""Works out the forecasts' period from the dates on both sides, and asks where they leave it open."""
 
 import numpy as np
-import pyarrow as pa
 
 from ...metrics.findings import Note, NoteKind
 from ...metrics.kernels.compiled import Ints
 from ..errors import InputError
-from ..reading.relations import Relation
-from .periods import DAY, FINE_TO_COARSE, HOUR, WEEKDAYS, Calendar, day_of_month, grain_of, stamps_of
-from .spec import Grain, TimeSpec
+from .dates import Dates
+from .fitting import FISCAL_DATES_NEEDED, calendar_over, grain_shown
+from .periods import Calendar
+from .spec import Label, TimeSpec
+from .stamps import grain_of, plain_step, step_of
+from .steps import DAY, FISCAL, WEEK, Step, step_named
 
 _SPREADSHEET_DAYS = range(36_526, 54_789)
 """The years 2000 to 2049."""
-
-
-@dataclass(frozen=True)
-class Dates:
-    """The distinct values of one relation's `date` or `origin`."""
-
-    relation: Relation
-    values: pa.ChunkedArray
-    zone: str
-
-    @property
-    def stamps(self) -> Ints:
-        return np.unique(stamps_of(self.values.drop_null(), self.zone))
-
-    @property
-    def stamp_of_each(self) -> Ints:
-        """One for each of the values, in their order."""
-        return stamps_of(self.values, self.zone)
-
-    @property
-    def are_integers(self) -> bool:
-        return bool(pa.types.is_integer(self.values.type))
-
-    @property
-    def zoned(self) -> bool:
-        return getattr(self.values.type, "tz", None) is not None
-
-    @property
-    def weekdays(self) -> str:
-        return ", ".join(WEEKDAYS[day] + "s" for day in np.unique(self.stamps // DAY % 7))
+_LIKELY_YEARS = range(1901, 2200)
+_NEXT_LONGER = {"day": 7, "week": 4}
+"""The periods in a week or a month, which a lone date might stand for."""
 
 
 def _require_same_kind(dates: Dates, other: Dates, place: str) -> None:
@@ -76,76 +49,65 @@ def infer_calendar(dates: Dates, origins: Dates, outcomes: list[Dates], rules: T
             _refuse_coded_dates(dates, np.concatenate([side.stamps for side in (dates, origins, actuals)]))
         return Calendar("integer")
 
-    stamps = dates.stamps
-    grain = rules.period or dates.relation.grain or _forecast_grain(dates, origins, actuals, rules, lines)
-    anchor = {
-        "week": int(stamps[0] // DAY % 7),
-        "month": day_of_month(stamps),
-        "hour": int(stamps[0] % HOUR // 900 * 900),
-    }.get(grain, 0)
-    calendar = Calendar(grain, 1 if anchor is None else anchor, rules.period_label or "start")
-    if grain == "week" and "," in dates.weekdays:
-        raise InputError(f"{dates.relation.label} dates its weeks on {dates.weekdays}. Use one anchor day.")
-    if np.unique(calendar.index(stamps)).size < stamps.size:
+    both = dates.stamps if lines else np.union1d(dates.stamps, actuals.stamps)
+    fiscal_together = grain_shown(both) == FISCAL and _meet(dates, actuals)
+    grain = rules.period or dates.relation.grain
+    grain = grain or (FISCAL if fiscal_together else _forecast_grain(dates, origins, actuals, rules, lines))
+    stamps = both if grain == FISCAL and fiscal_together else dates.stamps
+    if grain == FISCAL and np.unique(stamps // DAY).size < FISCAL_DATES_NEEDED:
         raise InputError(
-            f"{dates.relation.label} has several dates within one {grain}. "
-            "Periods are hours, days, weeks, months or integers, each with one date."
+            f"{dates.relation.label} has too few dates to show how long its fiscal periods are. "
+            "Add up the actuals to the same dates."
         )
-    if not rules.period:
-        _refuse_longer_periods(calendar, dates, actuals, lines)
+    calendar = calendar_over(stamps, grain, rules.period_label or _label_by_spans(dates, actuals, grain))
+    if calendar.counts_days and not calendar.dates_periods(dates.stamps):
+        raise InputError(
+            f"{dates.relation.label} has dates that are not whole periods of {_a(grain)} apart, on {dates.weekdays}. "
+            "Use one anchor day."
+        )
+    if np.unique(calendar.index(dates.stamps)).size < dates.stamps.size:
+        raise InputError(f"{dates.relation.label} has several dates within {_a(grain)}. Give each period one date.")
     return calendar
 
 
-def _refuse_longer_periods(calendar: Calendar, dates: Dates, actuals: Dates, lines: bool) -> None:
-    """Forecasts for quarters or fortnights would otherwise be scored against their first month or week."""
-    gaps = np.diff(calendar.index(dates.stamps))
-    regular = gaps.size > 1 or (gaps.size == 1 and calendar.grain == "month" and gaps[0] % 3 == 0)
-    if regular and (gaps == gaps[0]).all() and gaps[0] > 1:
-        theirs = np.diff(np.unique(calendar.index(actuals.stamps)))
-        if lines or (theirs % gaps[0]).any():
-            raise InputError(
-                f"The dates of {dates.relation.label} are all {gaps[0]} {calendar.grain}s apart, and the actuals are "
-                f'finer. If each forecast is for one {calendar.grain}, set period = "{calendar.grain}" in '
-                "[evaluation]. If it covers them all, add up the actuals to the same dates first."
-            )
+def _a(grain: str) -> str:
+    return grain if grain[0].isdigit() else f"one {grain}"
 
 
-def spaced_dates(calendar: Calendar, dates: Dates, actuals: Dates, lines: bool) -> list[Note]:
-    """A note where no two target dates are neighbours, so that each forecast might cover `n` periods."""
-    longer = {"day": 7, "week": 4}.get(calendar.grain)
-    if not longer or dates.relation.grain or not (lines or 1 in np.diff(np.unique(calendar.index(actuals.stamps)))):
-        return []
-    gap = int(np.diff(calendar.index(dates.stamps)).min(initial=longer))
-    return [Note(kind=NoteKind.SPACED_DATES, what=calendar.grain, n=gap)] if gap > 1 else []
+def _meet(dates: Dates, actuals: Dates) -> bool:
+    """Dates that only alternate with those of the actuals are another anchor day, not half-periods."""
+    ours, theirs = dates.stamps, actuals.stamps
+    return not theirs.size or bool(ours[0] > theirs[-1] or np.isin(ours, theirs).any())
 
 
-def _refuse_coded_dates(dates: Dates, periods: Ints) -> None:
-    years, within = np.divmod(periods, 100)
-    looks = {
-        "a year with its month or week": ((years > 1900) & (years < 2200) & (within >= 1) & (within <= 53)).all()
-        and np.ptp(years),
-        "a spreadsheet's day numbers": np.isin(periods, _SPREADSHEET_DAYS).all(),
-    }
-    for kind, alike in looks.items():
-        if alike:
-            raise InputError(
-                f"{dates.relation.label}: periods such as {periods[0]} look like {kind}. Write them as in "
-                '2025-01-31, 2025-01 or 2025-W01. If they do count on by one, set period = "integer" in [evaluation].'
-            )
+def _label_by_spans(dates: Dates, actuals: Dates, grain: str) -> Label | None:
+    """Actuals that spell out both ends of each period show which of them dates a forecast."""
+    step = step_named(grain)
+    if not (step and step.unit == "day" and actuals.relation.spans and actuals.relation.grain == grain):
+        return None
+    return "end" if (dates.stamps[0] + DAY - actuals.stamps[0]) % step.seconds == 0 else "start"
 
 
-def _forecast_grain(dates: Dates, origins: Dates, actuals: Dates, rules: TimeSpec, lines: bool) -> Grain:
+def _forecast_grain(dates: Dates, origins: Dates, actuals: Dates, rules: TimeSpec, lines: bool) -> str:
     stamps = dates.stamps
-    own, theirs = grain_of(stamps), None if lines else actuals.relation.grain or grain_of(actuals.stamps)
-    if theirs == "hour" and (stamps % DAY).any():
-        return "hour"
-    if own == "month" and theirs == "week" and stamps.size < 3:
-        return "week"
-    if own:
-        return own
-    # One target date says nothing, so the actuals and the origins have to.
-    if theirs in ("week", "month"):
-        return theirs
+    own, plain = step_of(stamps), plain_step(stamps)
+    spelled = actuals.relation.grain
+    theirs = None if lines else step_named(spelled) if spelled else step_of(actuals.stamps)
+    if theirs and theirs.unit == "minute" and (stamps % DAY).any() and not (plain and plain.unit == "minute"):
+        # A time of day says that the forecast is not for the whole day.
+        plain = theirs
+    # One gap says little, and the actuals show more.
+    fits_theirs = own is None or (
+        stamps.size == 2 and own == plain and step_of(np.union1d(stamps, actuals.stamps)) == theirs
+    )
+    if theirs and theirs.seconds > DAY and fits_theirs:
+        return theirs.name
+    if own and plain:
+        if lines or (theirs and (theirs.seconds < own.seconds or theirs.seconds == own.seconds == WEEK)):
+            _ask_if_longer(dates, own, plain)
+        return own.name
+    if plain:
+        return plain.name
     if rules.period_label:
         return "week"
     spacing = grain_of(np.concatenate([stamps, origins.stamps]))
@@ -157,43 +119,42 @@ def _forecast_grain(dates: Dates, origins: Dates, actuals: Dates, rules: TimeSpe
     return spacing or "day"
 
 
-def finer_step(calendar: Calendar, side: Dates, rules: TimeSpec, forecasts: Dates, lines: bool) -> int | None:
-    """The seconds that one row covers where actuals or stock are finer than the forecasts, else None."""
-    stamps, label = side.stamps, side.relation.label
-    if not calendar.has_dates or not stamps.size:
-        return None
-    own = side.relation.grain or grain_of(stamps)
-    on_anchor = bool((calendar.stamp(calendar.index(stamps)) // DAY == stamps // DAY).all())
-    if lines and own != "hour" and not (own == calendar.grain and on_anchor and stamps.size > 2):
-        own = "hour" if (stamps % DAY).any() and calendar.grain == "hour" else "day"
-    if own == "hour" and not lines and np.unique(stamps // HOUR).size < stamps.size:
-        remedy = "Date each row by its period alone."
-        if "actual" in side.relation.types:
-            remedy = "If its rows are sales lines, set transactions = true in [actuals] (or pass --transactions)."
-        raise InputError(f"{label} has several times within an hour. {remedy}")
-    if own == "month" and calendar.grain == "week" and on_anchor:
-        own = "week"
-    coarseness = FINE_TO_COARSE.index(own or calendar.grain) - FINE_TO_COARSE.index(calendar.grain)
-    if (coarseness > 0 and (stamps.size > 2 or side.relation.grain)) or (own == "week" and calendar.grain == "month"):
-        raise InputError(
-            f"The periods differ: {label} has a row per {own}, on {side.weekdays}, but the forecasts are per "
-            f"{calendar.grain}, on {forecasts.weekdays}. Give both the same period and anchor day, or give "
-            "daily actuals."
-        )
-    if coarseness >= 0:
-        if calendar.grain == "week" and not on_anchor:
-            raise InputError(
-                f"The anchor day differs: {forecasts.relation.label} dates its weeks on {forecasts.weekdays}, but "
-                f"{label} on {side.weekdays}. Date both by the same day of the week."
-            )
-        return None
-    if calendar.grain == "week" and not rules.period_label:
-        raise InputError(
-            f"The forecasts are weekly, dated on {forecasts.weekdays}, and {label} is finer. To add it up, say "
-            'which day dates a week: period_label = "start" or "end" in [evaluation]. If each forecast is for '
-            'one day, set period = "day".'
-        )
-    return HOUR if own == "hour" else DAY
+def _ask_if_longer(dates: Dates, own: Step, plain: Step) -> None:
+    """Forecasts for quarters or fortnights would otherwise be scored against their first month or week."""
+    if own != plain:
+        apart, longer = _a(own.name), own.name
+    elif own.seconds == WEEK and grain_shown(dates.stamps) == FISCAL:
+        apart, longer = "several weeks", "fiscal"
+    else:
+        return
+    raise InputError(
+        f"The dates of {dates.relation.label} are {apart} apart, and the actuals are finer. If each forecast "
+        f'covers the whole gap, set period = "{longer}" in [evaluation] (or pass --period). If it is for '
+        f'{_a(plain.name)}, set period = "{plain.name}".'
+    )
+
+
+def spaced_dates(calendar: Calendar, dates: Dates, actuals: Dates, lines: bool) -> list[Note]:
+    """A note where no two target dates are neighbours, so that each forecast might cover `n` periods."""
+    longer = _NEXT_LONGER.get(calendar.grain)
+    if not longer or dates.relation.grain or not (lines or 1 in np.diff(np.unique(calendar.index(actuals.stamps)))):
+        return []
+    gap = int(np.diff(calendar.index(dates.stamps)).min(initial=longer))
+    return [Note(kind=NoteKind.SPACED_DATES, what=calendar.grain, n=gap)] if gap > 1 else []
+
+
+def _refuse_coded_dates(dates: Dates, periods: Ints) -> None:
+    years, within = np.divmod(periods, 100)
+    if np.ptp(years) and np.isin(years, _LIKELY_YEARS).all() and np.isin(within, range(1, 54)).all():
+        doubt = 'a year with its month or week. Set period = "month" or period = "week" in [evaluation].'
+    elif np.isin(periods, _SPREADSHEET_DAYS).all():
+        doubt = "a spreadsheet's day numbers. Write them as in 2025-01-31."
+    else:
+        return
+    raise InputError(
+        f"{dates.relation.label}: periods such as {periods[0]} look like {doubt} If they do count on by one, set "
+        'period = "integer" in [evaluation].'
+    )
 
 
 def require_zone(sides: list[Dates]) -> None:

@@ -1,142 +1,166 @@
-"""Periods as consecutive integers, and how they are told from the dates in the data."""
+"""Periods as consecutive integers."""
 
 import datetime
-from dataclasses import dataclass
-from typing import Literal
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ...metrics.kernels.compiled import Flags, Ints
 from ..errors import InputError
-from .spec import Grain
+from . import fiscal
+from .spec import Label
+from .stamps import grain_of, month_starts, months_of, stamps_of, zone_of_labels
+from .steps import DAY, HOUR, MINUTE, WEEK, Step, step_named
 
-HOUR, DAY = 3600, 86_400
+__all__ = ["DAY", "FINE_TO_COARSE", "HOUR", "WEEKDAYS", "Calendar", "Moment", "grain_of", "stamps_of", "zone_of_labels"]
+
 FINE_TO_COARSE = ("hour", "day", "week", "month")
 WEEKDAYS = ("Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday")
 """By days since 1970, modulo 7."""
 Moment = int | datetime.date
-_SECONDS = {"hour": HOUR, "day": DAY}
-_USUAL_WINDOW = {"hour": 91 * 24, "day": 91, "week": 13}
-_YEAR_10000 = 253_402_300_800
-_WEEK = {"hour": 7 * 24, "day": 7}
-
-
-def stamps_of(values: pa.ChunkedArray | pa.Array, zone: str) -> Ints:
-    """Seconds on the wall clock of `zone`, or the integers themselves. Null becomes 0."""
-    if pa.types.is_integer(values.type):
-        return np.asarray(pc.fill_null(values, 0), dtype=np.int64)
-    if getattr(values.type, "tz", None):
-        values = pc.local_timestamp(values.cast(pa.timestamp("us", zone)))
-    seconds = pc.fill_null(values.cast(pa.timestamp("s"), safe=False).cast(pa.int64()), 0)
-    stamps: Ints = np.array(seconds)
-    if (np.abs(stamps) > _YEAR_10000).any():
-        raise InputError("A date or origin is infinite or beyond the year 9999. Leave such rows out with `where`.")
-    return stamps
-
-
-def zone_of_labels(values: pa.ChunkedArray, zone: str) -> str:
-    """Times that are all midnight in UTC are dates, which no zone may move to the day before."""
-    return zone if (stamps_of(values, "UTC") % DAY).any() else "UTC"
-
-
-def _months(stamps: Ints) -> Ints:
-    return stamps.astype("datetime64[s]").astype("datetime64[M]").astype(np.int64)
-
-
-def _month_starts(months: Ints) -> Ints:
-    return months.astype("datetime64[M]").astype("datetime64[s]").astype(np.int64)
-
-
-def day_of_month(stamps: Ints) -> int | None:
-    """The day of the month that all share, with 0 for the last, or None."""
-    days, months = stamps // DAY, _months(stamps)
-    if (days + 1 == _month_starts(months + 1) // DAY).all():
-        return 0
-    shared = np.unique(days - _month_starts(months) // DAY)
-    return int(shared[0]) + 1 if shared.size == 1 else None
-
-
-def grain_of(stamps: Ints) -> Grain | None:
-    """The coarsest period that gives each of these dates its own. None for a single date."""
-    distinct = np.unique(stamps)
-    days = np.unique(distinct // DAY)
-    if distinct.size < 2:
-        return None
-    if days.size < distinct.size:
-        return "hour"
-    if day_of_month(distinct) is not None:
-        return "month"
-    return "week" if not (np.diff(days) % 7).any() else "day"
+WINDOW_SECONDS = 13 * WEEK
+WINDOW_PERIODS = 12
+"""A quarter of a year is recent, and fewer periods than this are too few to average."""
 
 
 @dataclass(frozen=True)
 class Calendar:
-    grain: Grain | Literal["single"]
+    grain: str
+    """The name of a step, or `fiscal period`, `integer` or `single`."""
     anchor: int = 0
-    """The day that dates a week, as an index of WEEKDAYS, or a month, with 0 for its last.
+    """Where periods are dated: seconds or days since 1970, modulo the step; or the day of the month, 0 for its last.
 
-    For hours, the seconds past the hour at which they begin, as India's do in UTC.
+    For fiscal periods, the index of the first of `starts`.
     """
-    label: Literal["start", "end"] = "start"
+    label: Label = "start"
+    shift: int = 0
+    """For steps of several months: the month that dates a period, since 1970 and modulo the step."""
+    starts: tuple[int, ...] = ()
+    """The first days of the fiscal periods that the data shows."""
+
+    @property
+    def step(self) -> Step | None:
+        return step_named(self.grain)
 
     @property
     def has_dates(self) -> bool:
-        return self.grain in FINE_TO_COARSE
+        return self.grain not in ("integer", "single")
+
+    @property
+    def seconds(self) -> int:
+        """A period's usual length, or 1 where periods are not dates."""
+        if self.starts:
+            return fiscal.usual_seconds(np.array(self.starts))
+        return self.step.seconds if self.step else 1
+
+    @property
+    def has_times(self) -> bool:
+        return self.step is not None and self.step.unit == "minute"
+
+    @property
+    def counts_months(self) -> bool:
+        return self.step is not None and self.step.unit == "month"
+
+    @property
+    def counts_days(self) -> bool:
+        """Whether a period is several days long, so that its date may be its first or its last."""
+        return self.seconds > DAY and not self.has_times and not self.counts_months
 
     @property
     def window(self) -> int:
-        """91 days, or 12 periods where that is longer or periods are not dates."""
-        return _USUAL_WINDOW.get(self.grain, 12)
+        """The periods that a report covers, and that a rate looks back on."""
+        return max(WINDOW_SECONDS // self.seconds * self.has_dates, WINDOW_PERIODS)
 
     @property
     def week(self) -> int:
         """The periods in a week, at least 1."""
-        return _WEEK.get(self.grain, 1)
+        return max(WEEK // self.seconds, 1) if self.has_dates else 1
 
     @property
     def part_length(self) -> int:
         """The periods that share a part of the store."""
-        return 24 if self.grain == "hour" else 1
+        return math.ceil(DAY / self.seconds) if self.has_dates else 1
 
-    @property
-    def _first_day(self) -> int:
-        return self.anchor - 6 * (self.label == "end")
+    def same_periods(self, other: "Calendar") -> bool:
+        """Whether an index means the same in both. A fiscal calendar learns more dates as they come."""
+        if not (self.starts and other.starts):
+            return self == other
+        shared = np.intersect1d(self.starts, other.starts) * DAY
+        alike = replace(self, anchor=other.anchor, starts=other.starts) == other and self.seconds == other.seconds
+        return alike and np.array_equal(self.index(shared), other.index(shared))
+
+    def _first_unit(self, dated: int, step: Step) -> int:
+        """The day or month in which period 0 begins, given the one that dates it."""
+        return dated - (step.count - 1 if self.label == "end" else 0)
 
     def index(self, stamps: Ints) -> Ints:
         """The period that holds each stamp."""
-        if self.grain == "month":
-            return _months(stamps)
-        if self.grain == "week":
-            return (stamps // DAY - self._first_day) // 7
-        return (stamps - self.anchor) // _SECONDS.get(self.grain, 1) * (self.grain != "single")
+        step = self.step
+        if self.starts:
+            return fiscal.places_of(np.array(self.starts), stamps // DAY) + self.anchor
+        if step is None:
+            return stamps * (self.grain != "single")
+        if step.unit == "month":
+            return (months_of(stamps) - self._first_unit(self.shift, step)) // step.count
+        if step.unit == "day":
+            return (stamps // DAY - self._first_unit(self.anchor, step)) // step.count
+        return (stamps - self.anchor) // step.seconds
 
     def start(self, periods: Ints) -> Ints:
-        if self.grain == "month":
-            return _month_starts(periods)
-        if self.grain == "week":
-            return (periods * 7 + self._first_day) * DAY
-        return periods * _SECONDS.get(self.grain, 1) + self.anchor
+        step = self.step
+        if self.starts:
+            return fiscal.first_days(np.array(self.starts), periods - self.anchor) * DAY
+        if step is None:
+            return periods
+        if step.unit == "month":
+            return month_starts(periods * step.count + self._first_unit(self.shift, step))
+        if step.unit == "day":
+            return (periods * step.count + self._first_unit(self.anchor, step)) * DAY
+        return periods * step.seconds + self.anchor
 
     def stamp(self, periods: Ints) -> Ints:
         """The stamp that names each period."""
-        if self.grain == "month":
-            last = self.start(periods + 1) - DAY
-            return np.minimum(self.start(periods) + (self.anchor - 1) * DAY, last) if self.anchor else last
-        return self.start(periods) + 6 * DAY * (self.grain == "week" and self.label == "end")
+        if self.step and self.counts_months:
+            months = periods * self.step.count + self.shift
+            last = month_starts(months + 1) - DAY
+            return np.minimum(month_starts(months) + (self.anchor - 1) * DAY, last) if self.anchor else last
+        return self.start(periods + 1) - DAY if self.counts_days and self.label == "end" else self.start(periods)
+
+    def dates_periods(self, stamps: Ints) -> bool:
+        """Whether each stamp falls on the day that names its period."""
+        return bool((self.stamp(self.index(stamps)) // DAY == stamps // DAY).all())
 
     def origins(self, stamps: Ints) -> tuple[Ints, Ints]:
         """For each origin, the period that horizons count from and the last period that was over."""
         periods = self.index(stamps)
         if not self.has_dates:
             return periods, periods
-        if self.grain == "week":
+        if self.counts_days:
             periods = periods - (self.stamp(periods) > stamps)
         # A bare date stands for its whole day, and 23:59 for the day's end.
-        until = stamps + np.where((stamps % DAY == 0) & (self.grain != "hour"), DAY, 60)
+        until = stamps + np.where((stamps % DAY == 0) & (not self.has_times), DAY, MINUTE)
         over = (stamps == self.stamp(periods)) | (self.start(periods + 1) <= until)
         return periods, np.where(over, periods, periods - 1)
+
+    def rows_in(self, periods: Ints, row_seconds: int) -> Ints:
+        """How many finer rows make up each period, by the wall clock."""
+        return np.rint((self.start(periods + 1) - self.start(periods)) / row_seconds).astype(np.int64)
+
+    def covered(self, first: int, last: int, row_seconds: int) -> tuple[int, int]:
+        """From when until when finer rows run, by the stamps of the first and the last, in whole days."""
+        if row_seconds <= DAY:
+            return first // DAY * DAY, (last // DAY + 1) * DAY
+        periods = self.index(np.array([first, last]))
+        begins, ends = self.start(periods), self.start(periods + 1)
+        if self.counts_months:
+            months = round(row_seconds / self.seconds * (self.step.count if self.step else 1))
+            opens = months_of(np.array([first]))[0] - months_of(begins)[0] < months
+            closes = months_of(ends)[1] - months_of(np.array([last]))[0] <= months
+        else:
+            opens, closes = first - begins[0] < row_seconds, ends[1] - last <= row_seconds
+        return int(begins[0] if opens else first), int(ends[1] if closes else last)
 
     def _seconds(self, moment: Moment) -> tuple[int, int]:
         """When a date, time or integer period begins and ends."""
@@ -171,10 +195,10 @@ class Calendar:
         if not self.has_dates:
             return pa.array(stamps, mask=absent)
         times = pa.array(stamps * 1_000_000, pa.timestamp("us"), mask=absent)
-        return times if self.grain == "hour" else times.cast(pa.date32())
+        return times if self.has_times else times.cast(pa.date32())
 
     def name(self, period: int) -> str | int | None:
         if not self.has_dates:
             return period if self.grain == "integer" else None
         stamp = self.stamp(np.array([period])).astype("datetime64[s]")[0]
-        return str(np.datetime_as_string(stamp, "m" if self.grain == "hour" else "D"))
+        return str(np.datetime_as_string(stamp, "m" if self.has_times else "D"))

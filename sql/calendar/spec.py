@@ -7,8 +7,11 @@ from typing import Literal
 from pydantic import field_validator
 
 from ..section import Section
+from .steps import FISCAL, step_named
 
-Grain = Literal["hour", "day", "week", "month", "integer"]
+Grain = str
+"""A step by its name, a fiscal period, or `integer`."""
+Label = Literal["start", "end"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
 
@@ -17,7 +20,22 @@ class TimeSpec(Section):
 
     timezone: str | None = None
     period: Grain | None = None
-    period_label: Literal["start", "end"] | None = None
+    period_label: Label | None = None
+
+    @field_validator("period")
+    @classmethod
+    def _known_period(cls, given: str | None) -> str | None:
+        name = given and given.strip().lower()
+        if name in (None, "integer"):
+            return name
+        if name in ("fiscal", FISCAL):
+            return FISCAL
+        if step := step_named(name or ""):
+            return step.name
+        raise ValueError(
+            f"{given!r} is not a period; use one such as 'day', 'week', 'month', 'quarter', '30 minutes', "
+            "'4 weeks', 'fiscal' or 'integer'"
+        )
 
     @field_validator("timezone")
     @classmethod

@@ -1,7 +1,15 @@
 """Our names for columns."""
 
 KEYS = ("model", "series_id", "origin", "date")
-FORECAST_NUMBERS = ("mean", "size", "variance", "zero_prob", "point", "quantile_level", "value", "probability")
+FORECAST_NUMBERS = ("mean", "size", "variance", "sd", "zero_prob", "point", "quantile_level", "value", "probability")
 LISTS = ("pmf", "samples")
 OUTCOMES = ("actual", "stock", "in_stock")
 MAPPABLE = (*KEYS, "horizon", *FORECAST_NUMBERS, *LISTS, "sample_id", *OUTCOMES)
+ALIASES = {
+    "series_id": ("unique_id", "item_id"),
+    "origin": ("cutoff",),
+    "date": ("ds", "timestamp", "target_end_date", "target_date", "time", "datetime"),
+    "actual": ("y", "observed", "target_value"),
+}
+"""What other tools call them."""
+TARGETS = ("target", "target_type", "target_variable", "target_name")

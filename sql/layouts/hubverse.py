@@ -6,7 +6,8 @@ import pyarrow as pa
 
 from ...metrics.findings import Note, NoteKind
 from ..session import Session
-from .base import Layout, keys, used
+from .base import Layout, keys, targets, used
+from .glimpse import Glimpse
 from .mapping import Mapping
 from .table import Table
 
@@ -18,13 +19,12 @@ def _mappings(session: Session, table: Table) -> list[Mapping]:
     if not all(values.values()):
         return []
     columns = values | keys(
-        table,
-        model=("model_id",),
-        origin=("reference_date", "origin_date", "forecast_date"),
-        date=("target_end_date", "target_date"),
+        Glimpse(session, table), model=("model_id",), origin=("reference_date", "origin_date", "forecast_date")
     )
-    columns["target"] = table.pick("target")
-    tasks = table.others(used(columns), "horizon", "location_name", *table.slices)
+    columns |= targets(table, used(columns))
+    if columns["date"] and columns["origin"]:
+        columns["stated_horizon"] = table.pick("horizon")
+    tasks = table.others(used(columns), "horizon", "location_name", "round_id", *table.slices)
     columns["series_id"] = columns["series_id"] or sorted(tasks, key=str.casefold)
     return [Mapping(table, columns)]
 

@@ -2,6 +2,7 @@
 
 from ..session import Session
 from .base import Layout, keys
+from .glimpse import Glimpse
 from .mapping import Mapping
 from .table import Table
 
@@ -11,7 +12,7 @@ def _mappings(session: Session, table: Table) -> list[Mapping]:
     if not (low and high and probability):
         return []
     buckets = {"value": [low], "value_to": [high], "probability": probability}
-    return [Mapping(table, keys(table, series_id=("id",)) | buckets)]
+    return [Mapping(table, keys(Glimpse(session, table), series_id=("id",)) | buckets)]
 
 
 LAYOUT = Layout("Lokad", _mappings)

@@ -5,15 +5,17 @@ from dataclasses import replace
 from ..layouts.spec import SeriesSource
 from ..session import Session, as_input_errors
 from ..shapes import MAX_SLICE_VALUES
-from .base import used
+from .base import date_column, used
+from .columns import ALIASES, TARGETS
+from .glimpse import Glimpse
 from .mapping import Mapping
+from .stacking import CELL
 from .table import Table
-from .wide import unpivot
+from .wide import by_period, by_series
 
-_SERIES = ("unique_id", "item_id")
-_DATES = ("ds", "timestamp", "target_end_date", "target_date")
-_ACTUALS = ("y", "observed", "observation", "oracle_value")
+_ACTUALS = (*ALIASES["actual"], "observation", "oracle_value")
 _STRAY_BLANKS = 10
+"""A sheet that writes its zeros may still have a few more empty cells than zeros."""
 
 
 def series_columns(table: Table, known_ids: list[list[str]]) -> list[str]:
@@ -23,43 +25,47 @@ def series_columns(table: Table, known_ids: list[list[str]]) -> list[str]:
         for ids in known_ids
         if ids and all(map(table.find, ids))
     )
-    return table.pick("series_id") or next(alike, []) or table.pick("series_id", *_SERIES, "id")
+    return table.pick("series_id") or next(alike, []) or table.pick("series_id", *ALIASES["series_id"], "id")
 
 
-def _from_sheet(session: Session, table: Table, value: str, known_ids: list[list[str]]) -> Mapping | None:
-    sheet = unpivot(session, table, value)
+def _from_sheet(glimpse: Glimpse, value: str, known_ids: list[list[str]]) -> Mapping | None:
+    ids = series_columns(glimpse.table, known_ids)
+    sheet = by_period(glimpse, value) or (None if ids else by_series(glimpse, value))
     if sheet is None:
         return None
-    ids = series_columns(table, known_ids) or sheet.of("series_id")
-    columns = {"series_id": ids, "date": sheet.of("date"), value: sheet.of(value)}
-    return Mapping(sheet.table, columns)
+    return Mapping(sheet.table, {"series_id": ids or sheet.of("series_id"), "date": sheet.of("date"), value: [CELL]})
+
+
+def _long(table: Table, columns: dict[str, list[str]]) -> Mapping:
+    return Mapping(table, columns, unread=table.others(used(columns), *table.slices))
 
 
 def _as_pivot(session: Session, sheet: Mapping) -> Mapping:
     """A pivot table shows an absent row as an empty cell. A sheet that writes its zeros means unknown by one."""
     table = sheet.table
     with as_input_errors(table.label):
-        (cells,) = session.rows("layouts/blank_cells", relation=table.relation)
+        (cells,) = session.rows("layouts/blank_cells", relation=table.relation, date=sheet.of("date")[0])
         if cells["blanks"] > cells["zeros"] + _STRAY_BLANKS:
             table = replace(table, relation=session.define("layouts/filled_cells", relation=table.relation))
     return replace(sheet, table=table)
 
 
 def actuals(session: Session, table: Table, known_ids: list[list[str]], target: str | None) -> Mapping:
+    glimpse = Glimpse(session, table)
     aliases = (*_ACTUALS, *(["target"] if table.find("item_id") else []), "value")
     actual = table.pick("actual", *aliases)
     if not actual:
-        if sheet := _from_sheet(session, table, "actual", known_ids):
+        if sheet := _from_sheet(glimpse, "actual", known_ids):
             return _as_pivot(session, sheet) if getattr(table.spec, "missing", None) == "zero" else sheet
         raise table.lacks("actual", "the actual")
     columns = {
         "series_id": series_columns(table, known_ids),
-        "date": table.pick("date", *_DATES),
+        "date": date_column(glimpse),
         "actual": actual,
         "stock": table.pick("stock"),
         "in_stock": table.pick("in_stock"),
     }
-    hub = {name: table.find(name) for name in ("target", "output_type", "as_of")}
+    hub = {"target": table.find(*TARGETS), "output_type": table.find("output_type"), "as_of": table.find("as_of")}
     hub = {name: column if column not in used(columns) else None for name, column in hub.items()}
     if (hub["target"] and target) or hub["output_type"] or hub["as_of"]:
         with as_input_errors(table.label):
@@ -71,16 +77,15 @@ def actuals(session: Session, table: Table, known_ids: list[list[str]], target: 
                 hub=hub,
             )
         table = replace(table, relation=relation)
-    return Mapping(table, columns)
+    return _long(table, columns)
 
 
 def stock(session: Session, table: Table, known_ids: list[list[str]]) -> Mapping:
+    glimpse = Glimpse(session, table)
     values = {ours: table.pick(ours) for ours in ("stock", "in_stock")}
     if any(values.values()):
-        return Mapping(
-            table, {"series_id": series_columns(table, known_ids), "date": table.pick("date", *_DATES)} | values
-        )
-    sheet = _from_sheet(session, table, "stock", known_ids)
+        return _long(table, {"series_id": series_columns(table, known_ids), "date": date_column(glimpse)} | values)
+    sheet = _from_sheet(glimpse, "stock", known_ids)
     if sheet is None:
         raise table.lacks("stock", "`stock` or `in_stock`")
     with as_input_errors(table.label):
@@ -90,7 +95,8 @@ def stock(session: Session, table: Table, known_ids: list[list[str]]) -> Mapping
     return sheet
 
 
-def series(session: Session, table: Table, spec: SeriesSource, known_ids: list[list[str]]) -> Mapping:
+def series(session: Session, table: Table, spec: SeriesSource, known_ids: list[list[str]], keys: list[str]) -> Mapping:
+    """`keys` are the columns that totals need, if this table has them."""
     weight = [table.require(spec.weight, "series.weight")] if spec.weight else table.pick("weight")
     columns = {"series_id": series_columns(table, known_ids), "weight": weight}
     if spec.attributes is None:
@@ -100,4 +106,7 @@ def series(session: Session, table: Table, spec: SeriesSource, known_ids: list[l
         names = [name for name in table.others(used(columns)) if values[name] <= MAX_SLICE_VALUES]
     else:
         names = [table.require(name, "series.attributes") for name in spec.attributes]
-    return Mapping(table, columns | {f"slice:{name}": [name] for name in names})
+    if not columns["series_id"]:
+        raise table.lacks("series_id", "the series (product, store or both)")
+    columns |= {f"slice:{name}": [name] for name in names}
+    return Mapping(table, columns | {f"key:{name}": [column] for name in keys if (column := table.find(name))})

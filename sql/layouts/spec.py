@@ -7,7 +7,11 @@ from pydantic import field_validator
 
 from ..calendar.spec import DateOrder, parse_moment
 from ..sources.spec import Location
-from .columns import KEYS, MAPPABLE
+from .columns import MAPPABLE
+from .levels import level_named
+from .names import part_named
+
+_MAY_BE_SEVERAL = ("model", "series_id", "mean", "point", "size", "variance", "sd", "zero_prob")
 
 
 class TableSpec(Location):
@@ -20,14 +24,29 @@ class TableSpec(Location):
         given = (self.columns.get(name, []) for name in ours)
         return [name for names in given for name in ([names] if isinstance(names, str) else names)]
 
+    @property
+    def levels(self) -> dict[str, float]:
+        """The keys of `columns` that are quantile levels, such as `q10`."""
+        return {ours: level for ours in self.columns if (level := level_named(part_named(ours))) is not None}
+
+    @property
+    def lists_models(self) -> bool:
+        return any(isinstance(self.columns.get(ours), list) for ours in ("mean", "point"))
+
     @field_validator("columns")
     @classmethod
     def _known_columns(cls, columns: dict[str, str | list[str]]) -> dict[str, str | list[str]]:
         for ours, theirs in columns.items():
-            if ours not in MAPPABLE:
-                raise ValueError(f"{ours!r} is not one of ours. Write ours = theirs, with {', '.join(MAPPABLE)}")
-            if isinstance(theirs, list) and (not theirs or (len(theirs) > 1 and ours not in KEYS[:2])):
-                raise ValueError(f"{ours} takes one column; only series_id and model may span several")
+            is_level = level_named(part_named(ours)) is not None
+            if ours not in MAPPABLE and not is_level:
+                raise ValueError(
+                    f"{ours!r} is not one of ours. Write ours = theirs, with {', '.join(MAPPABLE)}, "
+                    "or a level such as q10"
+                )
+            if isinstance(theirs, list) and len(theirs) > 1 and not (is_level or ours in _MAY_BE_SEVERAL):
+                raise ValueError(f"{ours} takes one column; only ids and the columns of models may be several")
+            if not theirs and ours in ("mean", "point"):
+                raise ValueError(f"{ours} needs a column")
         return columns
 
 

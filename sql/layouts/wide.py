@@ -1,62 +1,91 @@
-"""Planners' sheets: id columns, then a column per period."""
+"""Planners' sheets: id columns and then a column per period, or dates down the side and a column per series."""
 
 import re
 from dataclasses import replace
 
 from ..errors import InputError, listed
 from ..parsing.dates import is_period
-from ..session import Session, as_input_errors
-from ..sources.names import FILE_MODEL
+from ..session import Session
 from .base import Layout, keys, used
+from .glimpse import Glimpse
 from .mapping import Mapping
+from .names import names_a_covariate, names_a_forecast, part_named, whole
+from .stacking import CELL, HEADER, stacked
 from .table import Table
 
 _STEP = re.compile(r"F(\d+)", re.IGNORECASE)
 _TOTALS = ["total", "totals", "grand total", "subtotal", "sum"]
 
 
-def unpivot(session: Session, table: Table, value: str) -> Mapping | None:
+def by_period(glimpse: Glimpse, value: str) -> Mapping | None:
     """A row for each cell, with the cell as our column `value`. None if the table is not such a sheet."""
-    steps = {name: step[1] for name in table.names if (step := _STEP.fullmatch(name))}
-    periods = steps or {name: name for name in table.names if is_period(name)}
-    if not periods or table.pick("date"):
+    session, table = glimpse.session, glimpse.table
+    columns = keys(glimpse, series_id=("unique_id", "id"))
+    if columns["date"]:
         return None
-    columns = keys(table, series_id=("unique_id", "id"))
-    columns = {ours: columns[ours] for ours in ("model", "series_id", "origin")}
+    steps = {name: step[1] for name in table.names if (step := _STEP.fullmatch(name))}
+    periods = steps or {name: name for name in table.names if is_period(name, table.period)}
+    if not periods:
+        return None
+    columns = {ours: columns.get(ours, []) for ours in ("model", "series_id", "origin", "file_date")}
+    if columns["series_id"] == [table.find("item_id")] and not table.spec.theirs("series_id"):
+        # In a sheet it is one of several id columns, as beside `store_id`.
+        columns["series_id"] = []
     before = list(table.types)[: list(table.types).index(next(iter(periods)))]
     others = table.others([*used(columns), *periods], *table.slices)
-    if unread := [
-        name
-        for name in others
-        if re.search(r"(19|20)\d\d" if name in before else r"\d", name) and not {*name.lower().split()} & {*_TOTALS}
-    ]:
+    if unread := [name for name in others if _may_be_a_period(name, is_before=name in before)]:
         raise InputError(
             f"{table.label}: the columns {listed(unread)} cannot be read as periods. "
-            "Write them as in 2025-01-31 or 2025-01, or remove them."
+            "Write them as in 2025-01-31 or 2025-01, or remove them. Weeks such as 2025-14 need "
+            'period = "week" in [evaluation].'
         )
     named = [name for name in others if name in before]
     columns["series_id"] = columns["series_id"] or named or before[:1]
-    if steps and not columns["origin"] and getattr(table.spec, "origin", None) is None:
+    if steps and not columns["origin"] and not columns["file_date"] and table.origin is None:
         raise InputError(
             f"{table.label}: the columns F1, F2 … count periods from an origin, which the sheet does not give. "
             f"Set `origin` in [{table.section}] to the last period before F1, such as 1913 for d_1913."
         )
-    kept = [name for name in table.types if name not in periods or name == FILE_MODEL]
-    with as_input_errors(table.label):
-        relation = session.define(
-            "layouts/unpivot",
-            relation=table.relation,
-            kept=kept,
-            periods=periods,
-            ids=columns["series_id"],
-            totals=_TOTALS,
-        )
-        long = replace(table, relation=relation, types=session.types(relation))
-    return Mapping(long, columns | {"horizon" if steps else "date": ["__period"], value: ["__cell"]}, sparse=True)
+    long = stacked(session, table, periods)
+    relation = session.define("layouts/less_totals", relation=long.relation, ids=columns["series_id"], totals=_TOTALS)
+    columns |= {"horizon" if steps else "date": [HEADER], value: [CELL]}
+    return Mapping(replace(long, relation=relation), columns, sparse=True, is_sheet=True)
+
+
+def _is_total(name: str) -> bool:
+    return bool({*name.lower().split()} & {*_TOTALS})
+
+
+def _may_be_a_period(name: str, *, is_before: bool) -> bool:
+    return bool(re.search(r"(19|20)\d\d" if is_before else r"\d", name)) and not _is_total(name)
+
+
+def by_series(glimpse: Glimpse, value: str) -> Mapping | None:
+    """The same for a table with dates, no ids, and several columns of numbers that name no forecast."""
+    table = glimpse.table
+    columns = keys(glimpse, series_id=("id",))
+    if not columns["date"] or columns["series_id"] or columns["actual"]:
+        return None
+    names = table.others(used(columns), *table.slices)
+    if len(names) < 2 or not all(glimpse.holds_numbers(name) or glimpse.holds_flags_or_nothing(name) for name in names):
+        return None
+    if value == "mean" and any(names_a_forecast(name) or not _is_a_whole_name(name) for name in names):
+        return None
+    if value != "mean" and any(map(names_a_covariate, names)):
+        return None
+    long = stacked(glimpse.session, table, {name: name for name in names if name.lower() not in _TOTALS})
+    return Mapping(long, columns | {"series_id": [HEADER], value: [CELL]}, sparse=True)
+
+
+def _is_a_whole_name(name: str) -> bool:
+    return part_named(name) == whole(name)
 
 
 def _mappings(session: Session, table: Table) -> list[Mapping]:
-    mapping = unpivot(session, table, "mean")
+    if table.spec.theirs("mean", "point") or table.find("mean", "point"):
+        return []
+    glimpse = Glimpse(session, table)
+    mapping = by_period(glimpse, "mean") or by_series(glimpse, "mean")
     return [mapping] if mapping else []
 
 

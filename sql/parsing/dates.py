@@ -6,10 +6,10 @@ import re
 from contextlib import suppress
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from ..calendar.spec import DateOrder, Grain
+from ..calendar.spec import DateOrder
 from ..errors import InputError, listed
+from .spelled_periods import decoded, first_day
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CLOCK = re.compile(
@@ -17,26 +17,24 @@ _CLOCK = re.compile(
 )
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]?\s+")
 _INTEGER = re.compile(r"(?:d_)?(-?\d{1,9})(?:\.0+)?")
-_WHOLE_PERIODS: dict[Grain, str] = {
-    "week": r"^\d{4}[- ]?w\d\d?$",
-    "month": r"^(x?\d{4}[-/. m](\d\d?|[a-z]+)|(\d\d?|[a-z]+\.?)[-/. ]\d{4}|[a-z]+-\d\d)$",
-}
 _PACKED = {r"^x(?=\d{4}\.)": "", r"^(\d\d?)([a-z]{3})(\d{2}|\d{4})$": r"\1 \2 \3", r"^(\d{4})m(\d\d?)$": r"\1-\2"}
 """R's X2025.04.03 as a header, SAS's 02Apr2025, and statistics offices' 2025M01."""
+_LAST_CENTURY_FROM = 69
+"""For years of two digits, as in POSIX."""
 _ORDERS: dict[DateOrder, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
 def _date(year: str, month: str | int, day: str | int) -> datetime.date | None:
     with suppress(ValueError):
         if len(year) in (2, 4):
-            century = 0 if len(year) == 4 else 2000 if int(year) < 69 else 1900
+            century = 0 if len(year) == 4 else 2000 if int(year) < _LAST_CENTURY_FROM else 1900
             return datetime.date(century + int(year), int(month), int(day))
     return None
 
 
 @functools.lru_cache(maxsize=1 << 16)
 def _day(text: str, order: DateOrder) -> datetime.date | None:
-    text = _WEEKDAY.sub("", text)
+    text = _WEEKDAY.sub("", first_day(text))
     for spelling, plain in _PACKED.items():
         text = re.sub(spelling, plain, text)
     if week := re.fullmatch(r"(\d{4})[- ]?w(\d\d?)", text):
@@ -83,26 +81,22 @@ def _moment(text: str, order: DateOrder) -> datetime.datetime | None:
     return None
 
 
-def is_period(text: str) -> bool:
+def is_period(text: str, period: str | None = None) -> bool:
     """Whether a column's name spells a period."""
-    return bool(_INTEGER.fullmatch(text.lower())) or any(_moment(text, order) for order in _ORDERS)
+    text = decoded(text, period)
+    return bool(_INTEGER.fullmatch(text)) or any(_moment(text, order) for order in _ORDERS)
 
 
-def spelled_grain(texts: pa.Array) -> Grain | None:
-    """Months and weeks that are written as such, and not as one of their days."""
-    for grain, pattern in _WHOLE_PERIODS.items():
-        if pc.all(pc.match_substring_regex(texts, pattern, ignore_case=True)).as_py():
-            return grain
-    return None
-
-
-def parse_dates(texts: pa.Array, order: DateOrder | None, place: str, section: str) -> pa.Array:
+def parse_dates(
+    texts: pa.Array, order: DateOrder | None, place: str, section: str, period: str | None = None
+) -> pa.Array:
     """Integers, dates or timestamps for distinct texts. `place` names the columns in messages."""
     with suppress(pa.ArrowInvalid):
         return texts.cast(pa.date32())
     spelled: list[str] = [text.strip() for text in texts.to_pylist()]
-    if all(_INTEGER.fullmatch(text.lower()) for text in spelled) and not all(_day(t, "ymd") for t in spelled):
-        return pa.array([int(float(text.lower().removeprefix("d_"))) for text in spelled], pa.int64())
+    plain = [decoded(text, period) for text in spelled]
+    if all(map(_INTEGER.fullmatch, plain)) and not all(_day(text, "ymd") for text in plain):
+        return pa.array([int(float(text.removeprefix("d_"))) for text in plain], pa.int64())
     with suppress(pa.ArrowInvalid):
         return texts.cast(pa.timestamp("us"))
 
@@ -110,13 +104,18 @@ def parse_dates(texts: pa.Array, order: DateOrder | None, place: str, section: s
     fields = [[*re.findall(r"\d+", text), "", "", ""] for text in spelled]
     year_first = "-" in spelled[0][:3] or len({each[2] for each in fields}) > len({each[0] for each in fields}) + 1
     usual: list[DateOrder] = ["dmy", "mdy", "ymd"] if year_first else ["dmy", "mdy"]
-    readings = {each: [_moment(text, each) for text in spelled] for each in ([order] if order else usual)}
+    readings = {each: [_moment(text, each) for text in plain] for each in ([order] if order else usual)}
     whole = {each: [m for m in moments if m] for each, moments in readings.items() if all(moments)}
     if not whole:
         best = min(readings.values(), key=lambda moments: moments.count(None))
         unread = sorted(text for text, moment in zip(spelled, best, strict=True) if moment is None)
         raise InputError(
             f"{place}: {listed(unread)} cannot be read as a date like the others. Write dates as in 2025-01-31."
+            + (
+                ' If they are weeks, set period = "week" in [evaluation].'
+                if decoded(unread[0], "week") != unread[0].lower()
+                else ""
+            )
         )
     moments, *others = whole.values()
     for other in others:

@@ -1,16 +1,15 @@
 """Reads the tables of forecasts, whatever their layouts, into one relation."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from ...metrics.arguments import LEVEL_DECIMALS
-from ...metrics.findings import Note, NoteKind
-from ..errors import InputError, listed
+from ...metrics.findings import Note
+from ..errors import InputError, NothingToScore, listed
 from ..layouts import LAYOUTS
-from ..layouts.base import Layout, used
-from ..layouts.mapping import Mapping
-from ..layouts.native import VALUES
+from ..layouts.base import Layout
+from ..layouts.columns import ALIASES, OUTCOMES
+from ..layouts.mapping import LONE_SERIES, Mapping
 from ..layouts.table import Table
 from ..parsing.table_parser import TableParser
 from ..session import Session, as_input_errors
@@ -19,9 +18,8 @@ from ..sources.names import plain
 from ..sources.reader import SourceReader
 from ..specs import Inputs
 from .opening import open_tables
+from .origins import settled, with_origin
 from .relations import Relation, as_written, completed, union
-
-_SPREAD = re.compile(r"sd|std|stdev|stddev|sigma|var|(yhat)?(lower|upper)(bound)?|(lo|hi|p|q)\d+")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,13 +31,25 @@ class SentForecasts:
     """One for each table."""
     layouts: list[str]
     level_sets: list[tuple[float, ...]]
-    unused_columns: list[str]
     target: str | None
     notes: list[Note]
 
     @property
     def id_columns(self) -> list[str]:
         return self.mappings[-1].of("series_id")
+
+    @property
+    def unused_columns(self) -> list[str]:
+        return self.mappings[-1].unread
+
+    @property
+    def is_one_series(self) -> bool:
+        return all(mapping.series == LONE_SERIES for mapping in self.mappings)
+
+    @property
+    def has_steps(self) -> bool:
+        """Whether some sheet has the columns F1, F2 and so on."""
+        return any(mapping.is_sheet and mapping.of("horizon") for mapping in self.mappings)
 
     @property
     def dated_by_end(self) -> bool:
@@ -53,63 +63,83 @@ def read_forecasts(sources: SourceReader, inputs: Inputs) -> SentForecasts:
     tables = open_tables(sources, inputs, inputs.forecasts, "forecasts")
     if not tables:
         raise InputError("The forecast files are all empty.")
+    recognised = [found for table in tables if (found := _recognise(session, table))]
+    if not recognised:
+        raise NothingToScore(f"{tables[0].label} holds no forecasts. Check the source, and any `where`.")
+    levels = (tuple(sorted(mapping.quantiles)) for _, mappings in recognised for mapping in mappings)
+    level_sets = [*filter(None, dict.fromkeys(levels))]
+    labels = [mappings[0].table.label for _, mappings in recognised]
+    parsers = [TableParser(session, mappings) for _, mappings in recognised]
     by_layout: dict[Layout, list[str]] = defaultdict(list)
-    parsers, firsts, unused = [], [], []
-    level_sets: list[tuple[float, ...]] = []
-    for table in tables:
-        layout, mappings = _recognise(session, table)
-        parsers.append(parser := TableParser(session, mappings))
-        for mapping in mappings:
-            levels = tuple(sorted(mapping.quantiles))
-            if levels and levels not in level_sets:
-                level_sets.append(levels)
-            by_layout[layout].append(parser.select(mapping, level_sets.index(levels) if levels else None))
-        firsts.append(mappings[0])
-        if len(mappings) == 1 and mappings[0].table is table:
-            unused = table.others([*used(mappings[0].columns), *mappings[0].quantiles.values()])
+    for (layout, mappings), parser in zip(recognised, parsers, strict=True):
+        rows = union(session, _selected(parser, mappings, level_sets), [mappings[0].table.label])
+        with as_input_errors(rows.label):
+            by_layout[layout].append(with_origin(session, rows.name, mappings[0], parser.grain))
 
-    notes = []
-    unread = [name for name in unused if _SPREAD.fullmatch(plain(name))]
-    if unread and not firsts[-1].quantiles and firsts[-1].of(*VALUES) == firsts[-1].of("mean"):
-        notes.append(Note(kind=NoteKind.UNUSED_SPREAD, what=listed(unread), n=len(unread)))
-
-    labels, refined = [table.label for table in tables], []
+    firsts = [mappings[0] for _, mappings in recognised]
+    notes, refined = list(dict.fromkeys(note for mapping in firsts for note in mapping.notes)), []
     for layout, names in by_layout.items():
         together = union(session, names, labels)
         with as_input_errors(together.label):
-            name, found = layout.refine(session, together.name)
+            name, remarks = layout.refine(session, together.name)
         refined.append(name)
-        notes += found
+        notes += remarks
     relation = as_written(union(session, refined, labels), parsers)
-    return SentForecasts(
-        relation=relation,
-        mappings=firsts,
-        layouts=[layout.name for layout in by_layout],
-        level_sets=level_sets,
-        unused_columns=unused,
-        target=_only_target(session, relation),
-        notes=notes,
-    )
+    with as_input_errors(relation.label):
+        return SentForecasts(
+            relation=settled(session, relation),
+            mappings=firsts,
+            layouts=list(dict.fromkeys(layout.name for layout in by_layout)),
+            level_sets=level_sets,
+            target=_only_target(session, relation, firsts),
+            notes=notes,
+        )
 
 
-def _recognise(session: Session, table: Table) -> tuple[Layout, list[Mapping]]:
+def _recognise(session: Session, table: Table) -> tuple[Layout, list[Mapping]] | None:
+    """None for a table without rows, whose columns show nothing."""
     for layout in LAYOUTS:
         if mappings := layout.mappings(session, table):
-            return layout, [completed(mapping) for mapping in mappings]
-    error = table.lacks("mean", "the forecast: `mean`, `point`, `pmf`, `samples`, or `value` with its level or id")
-    raise InputError(f"{error} If it holds only actuals, pass it as --actuals.") if table.find("actual") else error
-
-
-def _only_target(session: Session, relation: Relation) -> str | None:
-    if "target" not in relation.types:
+            return layout, completed(session, mappings)
+    with as_input_errors(table.label):
+        is_empty = not session.rows("layouts/first_rows", relation=table.relation, rows=1)
+    if is_empty and table.find("series_id", *ALIASES["series_id"], *ALIASES["date"], *table.spec.theirs("series_id")):
         return None
-    targets: list[str] = session.table("distinct", relation=relation.name, column="target")["value"].to_pylist()
-    if len(targets) > 1:
+    error = table.lacks("mean", "the forecast: `mean`, `point`, `pmf`, `samples`, or `value` with its level or id")
+    if column := table.find("actual", "y"):
         raise InputError(
-            f"{relation.label} forecasts several targets: {listed(targets, 10)}. They are never pooled. "
-            f"Choose one with `where` in [forecasts], as in where = \"target = '{targets[0]}'\"."
+            f"{error} If {column!r} is the forecast, as sktime and darts name it, set columns = "
+            f'{{ mean = "{column}" }}. If it holds only actuals, pass it as --actuals.'
         )
-    return targets[0] if targets else None
+    raise error
+
+
+def _selected(parser: TableParser, mappings: list[Mapping], level_sets: list[tuple[float, ...]]) -> list[str]:
+    """A relation for each group of a table's mappings that are alike. Only the first one's actuals count."""
+    alike = defaultdict(list)
+    for place, mapping in enumerate(mappings):
+        is_echo = place > 0 and bool(mapping.of(*OUTCOMES))
+        fields = tuple(ours for ours, theirs in mapping.columns.items() if theirs)
+        alike[is_echo, tuple(sorted(mapping.quantiles)), fields, bool(mapping.draws)].append(mapping)
+    return [
+        parser.select(group, level_sets.index(levels) if levels else None, is_echo=is_echo)
+        for (is_echo, levels, *_), group in alike.items()
+    ]
+
+
+def _only_target(session: Session, relation: Relation, mappings: list[Mapping]) -> str | None:
+    found: dict[str, list[str]] = {}
+    for ours in (name for name in relation.types if name.partition(":")[0] == "target"):
+        found[ours] = session.table("distinct", relation=relation.name, column=ours)["value"].to_pylist()
+        if len(found[ours]) > 1:
+            column = next(column for mapping in mappings for column in mapping.of(ours))
+            # scoringutils calls the scale of the data itself natural.
+            choice = "natural" if "natural" in found[ours] else found[ours][0]
+            raise InputError(
+                f"{relation.label} forecasts several targets: {listed(found[ours], 10)}. They are never pooled. "
+                f"Choose one with `where` in [forecasts], as in where = \"{column} = '{choice}'\"."
+            )
+    return next(iter(found.get("target", [])), None)
 
 
 def shaped(session: Session, dated: Relation) -> Relation:

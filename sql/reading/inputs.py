@@ -9,6 +9,7 @@ from ..session import Session
 from ..sources.reader import SourceReader
 from ..sources.scope import Scope
 from ..specs import Inputs
+from .agreement import check_own_actuals, with_m5_ids
 from .forecasts import read_forecasts, shaped
 from .horizons import with_dates
 from .outcomes import IdColumns, read_actuals, read_series, read_stock, stock_among
@@ -52,7 +53,10 @@ def read(session: Session, inputs: Inputs, scope: Scope | None = None) -> Readin
     sources = SourceReader(session, scope)
     sent = read_forecasts(sources, inputs)
     apart, ids = read_actuals(sources, inputs, sent)
-    dated = with_dates(session, inputs, sent.relation, apart or sent.relation)
+    dated = with_dates(session, inputs, sent, apart or sent.relation)
+    if apart and sent.has_steps:
+        dated = with_m5_ids(session, dated, apart)
+    restated = check_own_actuals(session, inputs, dated, apart) if apart else []
     stock = read_stock(sources, inputs, ids) or (apart and stock_among(session, dated, apart))
     reading = Reading(
         sources=sources,
@@ -66,7 +70,7 @@ def read(session: Session, inputs: Inputs, scope: Scope | None = None) -> Readin
         layouts=sent.layouts,
         unused_columns=sent.unused_columns,
         id_columns=ids,
-        notes=sent.notes + sources.notes,
+        notes=sent.notes + restated + sources.notes,
     )
     _require_slices(reading, inputs.evaluation.slices)
     return reading

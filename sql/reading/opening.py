@@ -1,6 +1,7 @@
 """Opens a source as the tables that layouts work on."""
 
 from ..layouts import VOCABULARY
+from ..layouts.columns import ALIASES
 from ..layouts.spec import TableSpec
 from ..layouts.table import Table
 from ..session import as_input_errors
@@ -9,13 +10,11 @@ from ..sources.protocol import Hints
 from ..sources.reader import SourceReader
 from ..specs import Inputs
 
-_DATE_NAMES = ("date", "ds", "timestamp", "target_end_date", "target_date")
-
 
 def open_tables(sources: SourceReader, inputs: Inputs, spec: TableSpec, section: str) -> list[Table]:
     hints = Hints(
         header={*VOCABULARY, *map(plain, spec.theirs(*spec.columns))},
-        date={*map(plain, spec.theirs("date") or _DATE_NAMES)},
+        date={*map(plain, spec.theirs("date") or ("date", *ALIASES["date"]))},
     )
     tables = []
     for opened in sources.read(spec, section, hints):
@@ -32,6 +31,7 @@ def open_tables(sources: SourceReader, inputs: Inputs, spec: TableSpec, section:
                 slices=tuple(inputs.evaluation.slices),
                 zones=dict(opened.zones),
                 cells=opened.cells,
+                period=inputs.evaluation.period,
             )
         )
     return tables

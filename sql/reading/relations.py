@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from ..calendar.spec import Grain
 from ..errors import InputError
 from ..layouts.columns import OUTCOMES
+from ..layouts.lone_series import identified
 from ..layouts.mapping import Mapping
 from ..parsing.table_parser import TableParser
 from ..session import Session, as_input_errors
@@ -20,6 +21,8 @@ class Relation:
     """False if the user gave no dates, even once a constant `date` stands in for them."""
     grain: Grain | None = None
     """The period, where the dates spell it, as 2025-03 does."""
+    spans: bool = False
+    """Whether they spell both of its ends, as 2025-03-04/2025-03-10 does."""
     zone: str | None = None
     """The zone that a data frame's dates came with."""
 
@@ -45,19 +48,18 @@ def union(session: Session, names: list[str], labels: list[str]) -> Relation:
         return _relation(session, session.define("union", relations=names), label)
 
 
-def completed(mapping: Mapping) -> Mapping:
-    table = mapping.table
-    if not mapping.columns["series_id"]:
-        raise table.lacks("series_id", "the series (product, store or both)")
-    for name in table.slices:
-        if column := table.find(name):
-            mapping.columns[f"slice:{name}"] = [column]
-    return mapping
+def completed(session: Session, mappings: list[Mapping]) -> list[Mapping]:
+    """One table's mappings, with their series and slices."""
+    table = mappings[0].table
+    slices = {f"slice:{name}": [column] for name in table.slices if (column := table.find(name))}
+    return [replace(each, columns=each.columns | slices) for each in identified(session, mappings)]
 
 
 def combine(session: Session, mappings: list[Mapping]) -> Relation:
-    parsers = [TableParser(session, [completed(mapping)]) for mapping in mappings]
-    names = [parser.select(mapping) for parser, mapping in zip(parsers, mappings, strict=True)]
+    """Each mapping is of another table."""
+    tables = [completed(session, [mapping]) for mapping in mappings]
+    parsers = [TableParser(session, each) for each in tables]
+    names = [parser.select(each) for parser, each in zip(parsers, tables, strict=True)]
     return as_written(union(session, names, [mapping.table.label for mapping in mappings]), parsers)
 
 
@@ -65,11 +67,17 @@ def as_written(relation: Relation, parsers: list[TableParser]) -> Relation:
     """With the period and zone that all its tables' dates show."""
     grains, zones = {parser.grain for parser in parsers}, {parser.zone for parser in parsers}
     return replace(
-        relation, grain=None if len(grains) > 1 else grains.pop(), zone=None if len(zones) > 1 else zones.pop()
+        relation,
+        grain=None if len(grains) > 1 else grains.pop(),
+        spans=all(parser.spans for parser in parsers),
+        zone=None if len(zones) > 1 else zones.pop(),
     )
 
 
-def as_outcomes(session: Session, relation: Relation, wanted: Sequence[str] = (), lines: bool = False) -> Relation:
+def as_outcomes(
+    session: Session, relation: Relation, wanted: Sequence[str] = (), bucket: int | None = None
+) -> Relation:
+    """Times are rounded down to `bucket` seconds, if given."""
     columns = [name for name in wanted or (*OUTCOMES, *relation.slices) if name in relation.types]
     name = session.define(
         "reading/outcomes",
@@ -77,6 +85,6 @@ def as_outcomes(session: Session, relation: Relation, wanted: Sequence[str] = ()
         columns=columns,
         dated=relation.dated,
         echoes="echo" in relation.types,
-        bucketed=lines and relation.types.get("date", "").startswith("TIMESTAMP"),
+        bucket=bucket if relation.types.get("date", "").startswith("TIMESTAMP") else None,
     )
     return replace(relation, name=name, types=session.types(name))

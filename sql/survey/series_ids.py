@@ -7,6 +7,9 @@ from ..reading.relations import Relation
 from ..session import Row, Session, as_input_errors
 
 _FEW = 0.1
+"""Where less than this share of the smaller side is matched, the ids follow another scheme."""
+_STRAY_LOOKALIKES = 0.01
+"""Up to this share of the series may look like others by chance, as codes that differ by letter case do."""
 
 
 def number_series(session: Session, reading: Reading) -> tuple[str, list[Note]]:
@@ -29,6 +32,11 @@ def number_series(session: Session, reading: Reading) -> tuple[str, list[Note]]:
     codes = session.define(
         "survey/series_codes", stored=True, **ids, series=series and series.name, attributes=attributes
     )
+    for twins in session.rows("survey/decimal_twins", codes=codes):
+        raise InputError(
+            f"The ids {twins['one']!r} and {twins['other']!r} both occur, so one series may be split in two, as "
+            f"happens where files of {forecasts.label} or {actuals.label} hold ids as different types. Write them alike."
+        )
     found = _overlap(session, codes, forecasts, actuals)
     unmatched = found["forecast"] - found["matched"] if found["sold"] else 0
     if series and found["forecast"] and not found["described"]:
@@ -52,7 +60,7 @@ def _overlap(session: Session, codes: str, forecasts: Relation, other: Relation)
         return found
     (strays,) = session.rows("survey/stray_ids", codes=codes)
     intro = f"The ids differ: {matched:,} of the {forecast:,} series in {forecasts.label} occur in {other.label}."
-    if strays["lookalikes"] > max((forecast - matched) / 2, forecast / 100):
+    if strays["lookalikes"] > max((forecast - matched) / 2, forecast * _STRAY_LOOKALIKES):
         raise InputError(
             f"{intro} Ids are text, so {strays['lookalike']!r} is not {strays['partner']!r}. "
             "Write them the same way on both sides, with the same zeros and letter case."

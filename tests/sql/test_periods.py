@@ -1,5 +1,8 @@
 """A forecast meets the sales of its own period, or the run asks."""
 
+import re
+
+import numpy as np
 import pandas as pd
 import pytest
 from scorecast.flows import InputError, compare
@@ -30,10 +33,120 @@ def test_a_spelled_month_or_week_is_that_period(dates, sold):
     assert mae(points(sold, date=dates), DAILY) == 0
 
 
-@pytest.mark.parametrize("frequency", ["QS", "28D", "2D"])
-def test_longer_periods_are_asked_about(frequency):
-    with pytest.raises(InputError, match="apart, and the actuals are finer"):
-        compare(points(2, date=pd.date_range("2024-01-01", periods=3, freq=frequency)), DAILY)
+FISCAL = pd.Timestamp("2024-01-01") + pd.to_timedelta(7 * np.cumsum([0, *[4, 4, 5] * 4]), "D")
+MONTHLY = DAILY.resample("MS", on="date")["actual"].sum().reset_index().assign(series_id="a")
+WEEKLY = DAILY[:364].resample("7D", on="date")["actual"].sum().reset_index().assign(series_id="a")
+
+
+@pytest.mark.parametrize(
+    ("bounds", "actuals"),
+    [
+        (pd.date_range("2024-01-01", periods=5, freq="QS"), DAILY),
+        (pd.date_range("2024-01-01", periods=5, freq="QS"), MONTHLY),
+        (pd.date_range("2024-01-01", periods=5, freq="2D"), DAILY),
+        (pd.date_range("2024-01-01", periods=14, freq="28D"), WEEKLY),
+        (FISCAL, WEEKLY),
+    ],
+)
+def test_longer_periods_are_asked_about_and_then_added_up(bounds, actuals):
+    forecasts = points(0, date=bounds[:-1]).assign(point=2 * np.diff(bounds) / np.timedelta64(1, "D"))
+    with pytest.raises(InputError, match="apart, and the actuals are finer") as error:
+        compare(forecasts, actuals)
+    period = re.search('period = "(.*?)"', str(error.value))[1]
+    found = score(compare(forecasts, actuals, period=period, period_label="start"), "model")
+    assert (found["n"], found["mae"]) == (len(forecasts), 0)
+
+
+@pytest.mark.parametrize(
+    ("dates", "period"),
+    [
+        (pd.date_range("2020-01-01", periods=13, freq="QS"), "quarter"),
+        (pd.date_range("2010-12-31", periods=13, freq="YE"), "year"),
+        (pd.date_range("2024-01-01", periods=13, freq="14D"), "fortnight"),
+        (pd.date_range("2024-01-01", periods=13, freq="SMS"), "fiscal period"),
+        (FISCAL, "fiscal period"),
+    ],
+)
+def test_nothing_between_two_periods_is_a_zero(dates, period):
+    actuals = pd.DataFrame({"series_id": "a", "date": dates, "actual": 30})
+    for when in ({"date": dates[-4:]}, {"horizon": [1, 2, 3, 4]}):
+        summary = compare(points(32, origin=dates[-5], **when), actuals, missing="zero").summary
+        assert (summary["window"]["period"], score(summary, "model", "fast")["mae"]) == (period, 2)
+        assert {row["horizon"] for row in summary["by_horizon"]} == {1, 2, 3, 4}
+
+
+@pytest.mark.parametrize(
+    ("file", "period"), [("quarter", None), ("halfhour", None), ("yyyymm", "month"), ("yearweek", "week")]
+)
+def test_other_periods_and_their_codes(cases, file, period):
+    found = score(compare(cases / f"periods/{file}.csv", period=period), file)
+    assert (found["n"], found["mae"]) == (3, 1)
+
+
+def test_month_ends_do_not_meet_month_starts(cases):
+    sources = cases / "month-end/forecasts.csv", cases / "month-end/actuals.csv"
+    with pytest.raises(InputError, match=r'anchor day differs.*period_label = "end"'):
+        compare(*sources)
+    assert score(compare(*sources, period_label="end"), "exact")["mae"] == 10
+
+
+def test_a_span_is_its_period():
+    assert mae(points(182, date=["2024-01-01/2024-03-31", "2024-04-01/2024-06-30"]), MONTHLY) == 0
+    weeks = ["2024-01-02/2024-01-08", "2024-01-09/2024-01-15"]
+    by_end = frame("series_id date actual", ("a", "2024-01-08", 1), ("a", "2024-01-15", 5))
+    assert mae(points(0, date=weeks).assign(point=[1, 5]), by_end) == 0
+    assert mae(by_end.rename(columns={"actual": "point"}), by_end.assign(date=weeks)) == 0
+
+
+def test_half_hours_add_up_to_hours_and_lines_to_minutes():
+    times = pd.date_range("2024-01-01 09:00", periods=6, freq="30min")
+    assert mae(points(2, date=times[::2]), pd.DataFrame({"series_id": "a", "date": times, "actual": 1})) == 0
+    times = pd.date_range("2024-01-01 09:00", periods=3, freq="10min")
+    lines = pd.DataFrame({"series_id": "a", "date": times + pd.Timedelta("7min"), "actual": 2})
+    assert mae(points(2, date=times), lines, transactions=True, period="10 minutes") == 0
+
+
+def horizons(result):
+    return {row["horizon"]: row["n"] for row in result.summary["by_horizon"] if row["segment"] == "all"}
+
+
+def test_the_date_in_a_file_s_name_is_its_origin(cases):
+    result = compare(str(cases / "snapshots/consensus_*.csv"), cases / "snapshots/sales.csv")
+    assert (horizons(result), score(result, "consensus")["mae"]) == ({1: 2, 2: 2}, 0.5)
+
+
+def test_the_day_of_an_export_is_no_origin(tmp_path):
+    for name in ("a_2024-01-02", "b_2024-01-03", "c_2024-06-01"):
+        points(2, date=[day(5), day(6)]).to_csv(tmp_path / f"{name}.csv", index=False)
+    assert [row["compared"] for row in compare(tmp_path, DAILY).summary["rows"]] == [2, 2, 2]
+
+
+def test_the_origin_in_the_settings_serves_tables_without_one():
+    dated = points(2, date=[day(5), day(6)])
+    result = compare({"a": dated.assign(origin=day(4)), "b": dated}, DAILY, origin=day(4))
+    assert ([row["compared"] for row in result.summary["rows"]], set(horizons(result))) == ([2, 2], {1, 2})
+
+
+def test_a_sheet_s_origin_is_the_period_before_its_first_column():
+    assert horizons(compare(frame("sku 2024-03-31 2024-04-30", ("a", 62, 60)), DAILY)) == {1: 1, 2: 1}
+
+
+def test_with_no_origin_segments_do_not_see_the_scored_periods():
+    sales = DAILY[:8].assign(actual=[0, 0, 0, 0, 900, 900, 900, 900])
+    assert score(compare(points(1, date=sales["date"][4:]), sales), "model", "medium")["n"] == 4
+
+
+def test_a_hub_keeps_its_horizons(cases):
+    result = compare(cases / "hub-horizons/model-output", cases / "hub-horizons/actuals.csv")
+    assert horizons(result) == {1: 2, 2: 2}
+
+
+def test_a_hub_s_horizons_are_not_taken_for_days():
+    hub = pd.DataFrame({"location": "a", "origin_date": day(6), "horizon": [1, 2], "output_type": "median"})
+    sources = hub.assign(output_type_id=None, value=14), DAILY
+    with pytest.raises(InputError, match="time_unit"):
+        compare(*sources)
+    assert mae(*sources, period="week", period_label="end") == 0
 
 
 @pytest.mark.parametrize(("dates", "sold"), [(["2024-03-01"], 620), (["2024-05-01", "2024-06-03", "2024-07-01"], 610)])

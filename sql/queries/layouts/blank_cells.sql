@@ -3,6 +3,6 @@ SELECT coalesce(sum(blanks), 0) AS blanks, coalesce(sum(zeros), 0) AS zeros
 FROM (
     SELECT count(*) - count(__cell) AS blanks, count(*) FILTER (spelled_number(__cell::VARCHAR, '.') = 0) AS zeros
     FROM {{ relation }}
-    GROUP BY __period
+    GROUP BY {{ date }}
     HAVING count(__cell) > 0
 )

@@ -1,8 +1,8 @@
 SELECT
     series_id,
-    {% if bucketed %}
-    -- Every time zone's hours begin on a quarter hour, so sales lines lose nothing here.
-    date - to_microseconds(((epoch_us(date) % 900000000) + 900000000) % 900000000) AS date,
+    {% if bucket %}
+    {% set length = (bucket * 1000000)|bound %}
+    date - to_microseconds(((epoch_us(date) % {{ length }}) + {{ length }}) % {{ length }}) AS date,
     {% elif dated %}date,
     {% else %}0::BIGINT AS date,{% endif %}
     {% for column in columns %}

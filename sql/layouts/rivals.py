@@ -1,0 +1,69 @@
+"""Tells rival models from columns that only look like them: bounds under other names, and flags."""
+
+import numpy as np
+
+from ...metrics.kernels.compiled import Floats
+from ..session import as_input_errors
+from .families import Family
+from .glimpse import Glimpse
+from .names import mentions_a_covariate, names_a_method
+from .table import is_text
+
+_BEYOND_CHANCE = 20
+"""That so many rows all fall on one side is a chance of one in a million."""
+_IN_PROPORTION = 1 - 1e-6
+"""The squared cosine from which one column is a multiple of another but for rounding."""
+
+
+def doubt_about(families: list[Family], glimpse: Glimpse) -> str | None:
+    """Why some column may be no model, in words."""
+    lone = {family.name: family.points[0] for family in families if family.is_plain}
+    if covariate := next(filter(mentions_a_covariate, lone), None):
+        return f"{covariate!r} may be an input of the models"
+    points = [column for family in families for column in family.points[:1]]
+    suspects = [name for name in lone if not names_a_method(name) or _extends_any(name, points)]
+    if len(points) < 2 or not suspects:
+        return None
+    values = {column: glimpse.numbers(column) for column in points}
+    flags = [name for name in suspects if np.isin(values[name][~np.isnan(values[name])], (0, 1)).all()]
+    pairs = sorted({pair for name in suspects for pair in _nearest_on_each_side(name, values)})
+    if not flags and not pairs:
+        return None
+    table = glimpse.table
+    with as_input_errors(table.label):
+        (found,) = glimpse.session.rows(
+            "layouts/sides",
+            relation=table.relation,
+            columns={column: is_text(table.types[column]) for column in {*flags, *(c for p in pairs for c in p)}},
+            flags=flags,
+            pairs=pairs,
+        )
+    for name, flag in zip(flags, found["flags"], strict=True):
+        if flag["zeros"] and flag["ones"] and flag["zeros"] + flag["ones"] == flag["n"] >= _BEYOND_CHANCE:
+            return f"{name!r} holds only 0 and 1, as a flag does"
+    apart = {
+        pair: seen["alikeness"]
+        for pair, seen in zip(pairs, found["pairs"], strict=True)
+        if not seen["above"] and seen["below"] >= max(_BEYOND_CHANCE, seen["n"] / 2)
+    }
+    lows, highs = {low for low, _ in apart}, {high for _, high in apart}
+    for (low, high), alikeness in apart.items():
+        # A rescaled copy is a rival, as a bias correction is, unless there is one on each side.
+        if alikeness < _IN_PROPORTION or low in highs or high in lows:
+            return f"{low!r} never lies above {high!r}, so one may be a bound of the other"
+    return None
+
+
+def _extends_any(name: str, others: list[str]) -> bool:
+    """As `ets_upside` does `ets`."""
+    return any(name != other and name.startswith(other) and not name[len(other)].isalnum() for other in others)
+
+
+def _nearest_on_each_side(name: str, values: dict[str, Floats]) -> list[tuple[str, str]]:
+    """Pairs of a lower and a higher column, as far as the first rows show."""
+    others = [other for other in values if other != name]
+    gaps = np.nan_to_num(np.array([values[other] for other in others]) - values[name], posinf=0, neginf=0)
+    sizes = np.abs(gaps).sum(axis=1)
+    above, below = ((side.all(axis=1) & (sizes > 0)).nonzero()[0] for side in (gaps >= 0, gaps <= 0))
+    pairs = [(name, others[above[sizes[above].argmin()]])] if above.size else []
+    return pairs + ([(others[below[sizes[below].argmin()]], name)] if below.size else [])

@@ -1,0 +1,1 @@
+SELECT * REPLACE (coalesce(file_model, model) AS model) FROM {{ relation }}

@@ -1,0 +1,1 @@
+SELECT *, {{ origin|bound }}{% if origin is integer %}::BIGINT{% endif %} AS {{ column }} FROM {{ relation }}
