@@ -1,11 +1,14 @@
 """The manual's examples run, and its tables are complete."""
 
+import json
 import re
 import shlex
 from pathlib import Path
 
 import duckdb
 import pytest
+from scorecast.cli.demo import make_demo
+from scorecast.cli.main import main
 from scorecast.flows import compare
 from scorecast.flows.settings import SECTIONS
 from support import command, documented
@@ -31,18 +34,37 @@ def test_the_demo_then_operations_and_settings(tmp_path, monkeypatch):
     assert "calibrated is best" in shown
     monkeypatch.chdir(tmp_path / "scorecast-demo")
     outputs = run_lines([block for block in documented("operations.md", "sh") if "prefect" not in block], ".")
-    assert "0 scored, 98 reused" in outputs[0] and "overconfident  " not in outputs[-1]
+    assert "0 scored, 98 reused" in outputs[0]
+    reported, forgotten = run_lines(documented("store.md", "sh"), ".")
+    assert "overconfident  " not in reported and "--yes" in forgotten
 
-    (query,) = documented("operations.md", "sql")
+    (query,) = documented("store.md", "sql")
     scores = duckdb.connect().sql(query).df()
     summary = compare(config="scorecast.toml").summary
     assert scores[scores["model"] == "calibrated"]["rps"].mean() == pytest.approx(summary["scores"][0]["mrps"])
-    assert not [name for name in scores if f"`{name}`" not in (ROOT / "docs/operations.md").read_text()]
+    columns = [name for name in scores if not name.startswith("slice:")]
+    assert not [name for name in columns if f"`{name}`" not in (ROOT / "docs/store.md").read_text()]
     manual = (ROOT / "docs/python.md").read_text()
     assert not [key for key in (*summary, *summary["scores"][0], *summary["verdicts"][0]) if f"`{key}`" not in manual]
 
     Path("example.toml").write_text(*documented("settings.md", "toml"))
     assert [gate["status"] for gate in compare(config="example.toml").summary["gates"]] == ["passed"]
+
+
+def test_from_wape_to_a_decision(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(make_demo(tmp_path).parent)
+    lines = [block.split()[1:] for block in documented("challenger.md", "sh")]
+    assert [main(line) for line in lines] == [0, 0, 0]
+    ours, decision, by_wape = (json.loads(Path(line[-1], "summary.json").read_text()) for line in lines)
+    names = {}
+    exec(*documented("challenger.md", "python"), names)
+    assert ours["scores"][0]["wape"] == pytest.approx(names["wape"])
+    assert (decision["decisions"][0]["challenger"], decision["decisions"][0]["advice"]) == ("calibrated", "switch")
+    assert by_wape["verdicts"][0]["leader"] == "lowball"
+
+    Path("rule.toml").write_text("".join(documented("challenger.md", "toml")))
+    gates = compare("warehouse.duckdb", config="rule.toml").summary["gates"]
+    assert [gate["status"] for gate in gates] == ["passed", "passed"]
 
 
 def test_python(tmp_path, monkeypatch):

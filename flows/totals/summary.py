@@ -42,7 +42,6 @@ def summarise_total(snapshot: Snapshot, scope: Scope, settings: Settings) -> Sum
         return summary_of(score_snapshot(session, snapshot), own_scope, own)[0]
 
 
-
 def with_scores(entry: TotalScores, summary: Summary) -> TotalScores:
     shared = TotalScores.model_fields.keys() & Summary.model_fields.keys()
     return entry.model_copy(update={name: getattr(summary, name) for name in shared})
