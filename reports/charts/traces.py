@@ -39,7 +39,7 @@ class Trace:
         _, own, theirs = np.intersect1d(periods, self.sales["period"].to_numpy(), return_indices=True)
         forecast, sold = self.forecasts["point"].to_numpy()[own].sum(), self.sales["actual"].to_numpy()[theirs].sum()
         bias = f", with a bias of {share(forecast / sold - 1, signed=True)}" if sold > 0 and forecast >= 0 else ""
-        return f"Drawn: {periods.size:,}{whence}{bias}."
+        return f"The chart has {periods.size:,}{whence}{bias}."
 
 
 def _of_series(table: pa.Table, place: int) -> pa.Table:
@@ -105,7 +105,7 @@ def _chart(trace: Trace, first: int, last: int, colour: str) -> Chart | None:
     sold = [_by_step(trace.sales, "actual", edges, pick) for pick in (np.fmin, np.fmax)]
     named = [period for period in sorted(trace.explorer.dates) if first <= period <= last]
     ticks = [(float(period), date_label(trace.explorer.dates[period])) for period in (named[0], named[-1])]
-    y = linear_axis([0, *np.concatenate([low, high, *points, *sold]).tolist()], steps=3)
+    y = linear_axis([0, *np.concatenate([low, high, *points, *sold]).tolist()], steps=4)
     chart = Chart(f"Forecast and sales of {trace.series_id}", Axis(first - 0.5, last + 0.5, ticks), y)
 
     def stairs(values: Floats, steps: Ints) -> list[tuple[float, float]]:

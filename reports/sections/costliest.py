@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 from ..charts.traces import newest_forecasts, window_chart
 from ..summary.spotlight import CostlySeries
-from ..text.figures import share, units
+from ..text.figures import roughly, share
 from ..text.periods import counted
 from ..text.wording import label, sentences
-from .cards import Card, series_link
+from .cards import Card, band_name, series_link
 from .report import Absent, Report, Section
 
 
 @dataclass(frozen=True, kw_only=True)
 class CostliestView:
     note: str
+    band: str
     cards: list[Card]
 
 
@@ -31,7 +32,7 @@ def section(report: Report) -> Section | Absent:
         + (f", and multiplied by its {weight}." if weight else "."),
         "Start here to improve the model. The charts show the newest forecast of each date.",
     )
-    view = CostliestView(note=note, cards=[_card(report, row) for row in rows])
+    view = CostliestView(note=note, band=band_name(report, report.leader), cards=[_card(report, row) for row in rows])
     return Section(
         name="costliest", label="Costliest", question="Which series cost the most?", answer=answer, view=view
     )
@@ -39,7 +40,7 @@ def section(report: Report) -> Section | Absent:
 
 def _card(report: Report, row: CostlySeries) -> Card:
     explorer, weight = report.explorer, report.summary.provenance.settings.weight
-    cost = f"An error worth {units(row.cost)} in {weight}" if weight else f"An error of {units(row.cost)} units"
+    cost = f"An error of {roughly(row.cost)} units" + (f" × {weight}" if weight else "")
     bias = "" if math.isnan(row.bias) else f", and a bias of {share(row.bias, signed=True)}"
     drawn = newest_forecasts(explorer, row.series_id, row.model)
     return Card(

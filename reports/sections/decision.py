@@ -3,32 +3,19 @@
 import math
 from dataclasses import dataclass
 
-from ..summary.verdicts import Verdict
+from ..charts.leads import LeadBar, lead_bar
+from ..summary.verdicts import Decision
 from ..tables import accuracy
 from ..text import notes, verdicts, wording
 from ..text.figures import gain, score_text, share
 from .report import Report, Segment
 
-_WIDEST_LEAD = 1.0
-"""A lead cannot exceed 100%. An interval that reaches further below zero is drawn off the edge."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class LeadBar:
-    """A lead and its interval, in percent of the bar's width."""
-
-    zero: float
-    lead: float
-    low: float
-    high: float
-    label: str
-
 
 @dataclass(frozen=True, kw_only=True)
 class Advice:
-    kind: str
     headline: str
     evidence: str
+    bar: LeadBar | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,14 +84,8 @@ def _remarks(report: Report, segment: Segment) -> list[str]:
 
 def _call(report: Report, segment: Segment) -> Call:
     summary, verdict, sales = report.summary, segment.verdict, report.overall.sales
-    advice = [
-        Advice(
-            kind=each.advice,
-            headline=verdicts.decision_headline(each),
-            evidence=verdicts.decision_evidence(each, summary),
-        )
-        for each in segment.own(summary.decisions)
-    ]
+    colour = report.colours[segment.models[0]] if verdict.standing in ("best", "ahead") else "rest"
+    bar = lead_bar(verdict.skill_against, verdict.interval, (each.interval for each in summary.verdicts), colour)
     return Call(
         segment=segment,
         share_of_sales=segment.sales / sales if sales else math.nan,
@@ -112,27 +93,18 @@ def _call(report: Report, segment: Segment) -> Call:
         evidence=verdicts.evidence(verdict, summary),
         wins=verdicts.wins(verdict),
         remarks=_remarks(report, segment),
-        bar=_bar(verdict, summary.verdicts),
-        advice=advice[0] if advice else None,
+        bar=None if verdict.standing == "doubtful" else bar,
+        advice=next((_advice(report, each) for each in segment.own(summary.decisions)), None),
     )
 
 
-def _bar(verdict: Verdict, others: list[Verdict]) -> LeadBar | None:
-    """All bars of a page share one scale."""
-    ends = [0, *(max(end, -_WIDEST_LEAD) for each in others for end in each.interval or ())]
-    low, high = min(ends), max(ends)
-    if not verdict.interval or verdict.standing == "doubtful" or low == high or math.isnan(verdict.skill_against):
-        return None
-
-    def place(lead: float) -> float:
-        return round(100 * (min(max(lead, low), high) - low) / (high - low), 1)
-
-    return LeadBar(
-        zero=place(0),
-        lead=place(verdict.skill_against),
-        low=place(verdict.interval[0]),
-        high=place(verdict.interval[1]),
-        label=share(verdict.skill_against),
+def _advice(report: Report, found: Decision) -> Advice:
+    colour = report.colours.get(found.challenger or "", "rest") if found.advice == "switch" else "rest"
+    bar = lead_bar(found.skill, found.interval, (each.interval for each in report.summary.decisions), colour)
+    return Advice(
+        headline=verdicts.decision_headline(found),
+        evidence=verdicts.decision_evidence(found, report.summary),
+        bar=None if found.reason else bar,
     )
 
 

@@ -59,7 +59,7 @@ def lag_figures(report: Report, rows: Sequence[ByHorizon], metrics: Sequence[Met
     for metric in metrics:
         points = [(row.model, row.horizon, row[metric.name]) for row in rows]
         if chart := trend_chart(f"{metric.label} by lag", points, metric, report.colours, ticks=_LAG_TICKS):
-            chart.x_title = f"Lag: {report.period}s from the origin to the date forecast"
+            chart.x_title = f"Lag, in {report.period}s ahead"
             pooled = f"Each point holds {rows[0].horizons} lags, up to its own." if rows[0].horizons > 1 else None
             figures.append(Figure(chart, sentences(_how_to_read(metric), pooled)))
     return figures

@@ -7,7 +7,7 @@ from ...metrics.findings import Form
 from ..explorer.data import Explorer
 from ..tables import MODEL, Cell, Column, Table, model_cell
 from ..text.figures import share, units
-from ..text.periods import counted
+from ..text.periods import counted, rate_unit
 from ..text.wording import sentences
 from .report import Report, Section
 
@@ -47,6 +47,7 @@ def script_settings(report: Report) -> dict[str, object]:
         "segments": [[segment.name, segment.title] for segment in report.filled[1:]],
         "metric": report.summary.catalog[explorer.metric].label,
         "period": report.period,
+        "rateUnit": dict(zip(("word", "periods"), rate_unit(report.summary.window.period), strict=True)),
         "weight": settings.weight,
         "isCapped": settings.stock == "stock",
         "isCut": explorer.is_cut,
@@ -74,7 +75,7 @@ def series_table(report: Report) -> Table:
     metric = report.summary.catalog[explorer.metric].label
     return Table(
         title="Scores of this series",
-        columns=[MODEL, Column("Error", f"{metric}, as a share of sales"), Column("Bias", "best at 0")],
+        columns=[MODEL, Column("Error", f"{metric} ÷ sales"), Column("Bias", "best at 0")],
         rows=[
             [model_cell(model), Cell(share(error)), Cell(share(bias, signed=True))]
             for model, error, bias in zip(explorer.models, errors, biases, strict=True)

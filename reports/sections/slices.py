@@ -8,13 +8,14 @@ from ..summary.scores import BySlice, ByStock
 from ..tables import Cell, Column, Table, model_cell, score_cells
 from ..text.figures import UNDEFINED, share
 from ..text.periods import counted
-from ..text.wording import label, sentences
+from ..text.wording import sentences
 from .report import Report, Segment
 
 _CELLS = 30_000
 """Of all these tables together, which is about 1 MB of the page."""
 _FEWEST_MODELS, _MOST_MODELS = 2, 30
 """A leader needs a rival to be judged by, and more columns than that are not read."""
+_SCANNED = 4
 _ON_SOLD_OUT = (
     "A flag does not say how much could have been sold. In sold-out periods sales understate demand, so this cannot "
     "tell a forecast that is too high from one that is right. Give the stock in units to score them fairly."
@@ -50,7 +51,9 @@ def _table(name: str, rows: Sequence[Row], models: list[str], metric: Metric, no
     for row in rows:
         by_value.setdefault(row.value, {})[row.model] = row
     count = max(map(len, by_value.values()))
-    has_bias = any(not math.isnan(row["bias"]) for row in rows)
+    # Where the eye can scan all models' columns, a summary of them would only push them out of view.
+    sums_up = count > min(len(models), _SCANNED)
+    has_bias = sums_up and any(not math.isnan(row["bias"]) for row in rows)
 
     def worst_first(value: str) -> float:
         score = by_value[value][models[0]][metric.name]
@@ -60,7 +63,7 @@ def _table(name: str, rows: Sequence[Row], models: list[str], metric: Metric, no
         own = list(by_value[value].values())
         scores = dict(zip(by_value[value], score_cells(own, metric), strict=True))
         cells = [Cell(value or "(none)", counted(own[0].n, "forecast"))]
-        if count > 1:
+        if sums_up:
             best = [model for model, cell in scores.items() if cell.classes]
             cells.append(model_cell(best[0]) if len(best) == 1 else Cell("a tie" if best else UNDEFINED))
         if has_bias:
@@ -68,16 +71,16 @@ def _table(name: str, rows: Sequence[Row], models: list[str], metric: Metric, no
         return cells + [_with_bias(scores[model], by_value[value][model]["bias"]) for model in models]
 
     columns = [Column(name, is_text=True)]
-    columns += [Column("Best here", is_text=True)] * (count > 1)
-    columns += [Column("Largest bias" if count > 1 else "Bias")] * has_bias
+    columns += [Column("Best here", is_text=True)] * sums_up
+    columns += [Column("Largest bias")] * has_bias
     columns += [Column(model, is_model=True, order=None if model != models[0] else "descending") for model in models]
     cut = f"The columns are the best {len(models)} of {count:,} models; summary.json has all."
     return Table(
-        title=f"By {name}",
+        title=f"{metric.label} by {name}",
         columns=columns,
         rows=[line(value) for value in sorted(by_value, key=worst_first)],
         note=sentences(
-            f"Each model's {label(metric)}, from where {models[0]} does worst.",
+            f"The first row is where {models[0]} does worst.",
             "Slow sellers score high by nature." if metric.unit == "share" else None,
             cut if count > len(models) else None,
             note,
@@ -89,7 +92,7 @@ def _largest_bias(rows: Sequence[Row]) -> Cell:
     if not (known := [row for row in rows if not math.isnan(row["bias"])]):
         return Cell(UNDEFINED)
     worst = max(known, key=lambda row: abs(row["bias"]))
-    return Cell(share(worst["bias"], signed=True), worst.model if rows[1:] else "", value=abs(worst["bias"]))
+    return Cell(share(worst["bias"], signed=True), worst.model, value=abs(worst["bias"]))
 
 
 def _with_bias(cell: Cell, bias: float) -> Cell:

@@ -7,9 +7,9 @@ from ...metrics.findings import Form
 from ..charts.traces import origin_chart
 from ..summary.spotlight import Surprise
 from ..tables import Cell, Column, Table
-from ..text.figures import RAREST, UNDEFINED, odds, units
+from ..text.figures import RAREST, UNDEFINED, odds, roughly, units
 from ..text.periods import date_text
-from .cards import Card, series_link
+from .cards import Card, band_name, series_link
 from .report import Absent, Report, Section
 
 _CARDS = 3
@@ -22,6 +22,7 @@ _BOUNDED = {Form.QUANTILES, Form.SAMPLES}
 @dataclass(frozen=True, kw_only=True)
 class SurprisesView:
     model: str
+    band: str
     cards: dict[str, list[Card]]
     """By heading."""
     tables: dict[str, Table]
@@ -37,7 +38,7 @@ def section(report: Report) -> Section | Absent:
         return Absent("Surprises", "No sale lay outside the 80% range of a forecast.")
     model, own = next(iter(by_model.items()))
     groups = {
-        f"In the newest {report.period}": [row for row in own if row.is_newest],
+        f"The newest {report.period}": [row for row in own if row.is_newest],
         "Before that": [row for row in own if not row.is_newest],
     }
     first = own[0]
@@ -49,6 +50,7 @@ def section(report: Report) -> Section | Absent:
         f"expected {_expected(first)}.",
         view=SurprisesView(
             model=model,
+            band=band_name(report, model),
             cards={heading: [_card(report, row) for row in rows[:_CARDS]] for heading, rows in groups.items() if rows},
             tables={name: _table(report, rows) for name, rows in list(by_model.items())[:_MODELS]},
             left_out=max(len(by_model) - _MODELS, 0),
@@ -66,7 +68,7 @@ def _when(report: Report, row: Surprise) -> str:
 
 def _expected(row: Surprise) -> str:
     value = row.median if math.isnan(row.mean) else row.mean
-    return "otherwise" if math.isnan(value) else units(value)
+    return roughly(value)
 
 
 def _chance(report: Report, row: Surprise) -> str:
@@ -88,7 +90,7 @@ def _card(report: Report, row: Surprise) -> Card:
     origin = "" if row.origin is None else f" from the origin {date_text(row.origin)}"
     if report.states_spread(row.model):
         side = "little" if row.actual < row.median else "much"
-        chance = f"Its chance of so {side}: {_chance(report, row)}."
+        chance = f"Chance of selling that {side}: {_chance(report, row)}."
     else:
         chance = "It sent one number, and so gave no chance."
     return Card(
@@ -115,7 +117,7 @@ def _table(report: Report, rows: list[Surprise]) -> Table:
                 Cell(date_text(row.date) or UNDEFINED, "newest" * row.is_newest),
                 Cell(date_text(row.origin) or UNDEFINED),
                 Cell(units(row.actual)),
-                Cell(units(row.median if math.isnan(row.mean) else row.mean)),
+                Cell(_expected(row)),
                 Cell(_chance(report, row), value=row.chance),
             ]
             for row in rows

@@ -19,8 +19,8 @@ _OF_POINTS = ("wape", "bias", "rmse", "mase", "rmsse")
 _OF_ORDERS = ("coverage_80", "service_level", "expected_service_level")
 _METHODS = {
     "paths": "sample paths added by draw",
-    "independent": "periods taken as independent",
-    "sorted_draws": "sorted draws, taken as independent",
+    "independent": "added as independent",
+    "sorted_draws": "sorted draws, added as independent",
     "points": "",
 }
 _STANDINGS = {"best": "is best", "ahead": "is ahead", "level": "level", "open": "leads, not surely"}
@@ -63,21 +63,29 @@ def _leader(verdict: Verdict) -> str | None:
 
 
 def _answer(report: Report, totals: list[TotalScores]) -> str:
-    bottom, leaders = _leader(report.overall.verdict), {total.name: _leader(total.verdicts[0]) for total in totals}
+    bottom = _leader(report.overall.verdict)
     if not totals:
         return "No total could be scored."
     if bottom is None:
         return "The single forecasts have no leader to compare with."
-    if changes := [f"{leader} leads {name}" for name, leader in leaders.items() if leader not in (None, bottom)]:
+    held, changes = [], []
+    for total in totals:
+        leader, standing = _leader(total.verdicts[0]), total.verdicts[0].standing
+        if leader == bottom:
+            held.append(f"“{total.name}”")
+        elif leader:
+            changes.append(f"{leader} leads “{total.name}”" + ("" if standing == "best" else " (not surely)"))
+    if changes:
         return f"{bottom} leads the single forecasts, but {names(changes, 4)}."
-    held = [name for name, leader in leaders.items() if leader]
     return f"{bottom} also leads {names(held, 4)}." if held else "No total has a leader."
 
 
 def _grid(report: Report, totals: list[TotalScores]) -> Table:
     bottom = _leader(report.overall.verdict)
     levels = [("Single forecasts", report.overall.scores, report.overall.verdict, False)]
-    levels += [(total.name, _overall(total), total.verdicts[0], total.by is None) for total in totals]
+    levels += [
+        (total.name, _overall(total), total.verdicts[0], total.by is None and not total.sent) for total in totals
+    ]
     models = list(dict.fromkeys(row.model for _, scores, _, _ in levels for row in scores))
     columns, cells, footer = [MODEL], [[model_cell(model) for model in models]], [Cell("Verdict")]
     for name, scores, verdict, is_ordered in levels:
@@ -85,15 +93,16 @@ def _grid(report: Report, totals: list[TotalScores]) -> Table:
         own = {}
         for row, cell in zip(scores, score_cells(scores, metric), strict=True):
             covered = is_ordered and not math.isnan(row["service_level"])
+            covers = f"covers {share(row['service_level'])}" + ", as Poisson" * (row.model in report.assumptions)
             tone = "" if row.model != leader else "ahead" if bottom in (None, leader) else "behind"
-            own[row.model] = Cell(cell.text, f"covers {share(row['service_level'])}" * covered, tone)
+            own[row.model] = Cell(cell.text, covers * covered, tone)
         columns.append(Column(name, metric.label))
         cells.append([own.get(model, Cell(UNDEFINED)) for model in models])
         standing = _STANDINGS.get(verdict.standing, "") if verdict.runner_up else "is the only model"
         footer.append(model_cell(leader, standing) if leader else Cell("no winner"))
     level = f"{100 * report.summary.provenance.settings.service_level:g}%"
     note = sentences(
-        "Lower is better. Each column's leader is shaded, in orange where the winner changes.",
+        "Lower is better. Each column's leader is shaded, in orange where the leader changes.",
         f"“Covers” is how often an order for a {level} service level would have covered the total."
         * any(cell.remark for column in cells for cell in column),
         "≈ marks an estimate." * any("≈" in cell.text for column in cells[1:] for cell in column),
@@ -108,7 +117,8 @@ def _assumes(total: TotalScores) -> bool:
 
 
 def _detail(report: Report, total: TotalScores) -> TotalDetail:
-    counts = [accounting(total.rows, total.models)] if total.rows else []
+    # A total's forms are ours, and would not be recognised by those who sent its parts.
+    counts = [accounting(total.rows, total.models if total.sent else [])] if total.rows else []
     if not total.verdicts:
         return TotalDetail(name=total.name, headline="Not scored", sentences=[total.reason or ""], tables=counts)
     summary = seen_from(total, report.summary)

@@ -36,6 +36,13 @@ def units(value: float) -> str:
     return f"{value:,.0f}" if float(value).is_integer() else amount(value, digits=3)
 
 
+def roughly(value: float) -> str:
+    """A forecast in units, without the decimals that nobody would order by."""
+    if not math.isfinite(value) or abs(value) >= 10:
+        return units(round(value, 0))
+    return f"{value:z.1f}".removesuffix(".0").replace("-", "−") if abs(value) >= 0.1 else f"{value:z.1g}"
+
+
 def share(fraction: float, signed: bool = False) -> str:
     """In percent, with one decimal, or two where that would show 0.0 for something."""
     value = 100 * fraction

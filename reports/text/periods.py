@@ -34,6 +34,11 @@ def rate_text(rate: float, period: str) -> str:
     return f"{sold:.2g} {words}"
 
 
+def rate_unit(period: str) -> tuple[str, int]:
+    """The stretch over which a table gives sales, with its periods: long enough for a slow mover to sell in."""
+    return {"hour": ("day", 24), "day": ("week", 7)}.get(period, (period_word(period), 1))
+
+
 def rate_range(low: float, high: float | None, period: str) -> str:
     if high is None:
         return f"{rate_text(low, period)} or more" if low else "any number"

@@ -2,7 +2,8 @@
 const UNDEFINED = "–";
 const minus = (text) => text.replace("-", "−");
 const wholeFormat = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
-const shortFormat = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const shortFormat = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
+const tinyFormat = new Intl.NumberFormat("en", { maximumSignificantDigits: 1 });
 const tickFormat = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 const percentFormat = (signDisplay) =>
   new Intl.NumberFormat("en", { style: "percent", minimumFractionDigits: 1, signDisplay });
@@ -10,13 +11,15 @@ const shareFormats = { plain: percentFormat("auto"), signed: percentFormat("exce
 
 function units(value) {
   if (!Number.isFinite(value)) return UNDEFINED;
-  return minus((Math.abs(value) >= 100 ? wholeFormat : shortFormat).format(value));
+  const size = Math.abs(value);
+  return minus((size >= 100 ? wholeFormat : size >= 0.1 ? shortFormat : tinyFormat).format(value));
 }
 
 function share(value, kind = "plain") {
   return Number.isFinite(value) ? minus(shareFormats[kind].format(value)) : UNDEFINED;
 }
 
+const signedShare = (value) => share(value, "signed");
 const counted = (n, noun) => `${units(n)} ${noun}${n === 1 ? "" : "s"}`;
 
 function filled(node, attributes, children) {

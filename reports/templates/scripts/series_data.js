@@ -38,6 +38,15 @@ class SeriesData {
     return this.segmentTitles.get(name) ?? name;
   }
 
+  rate(series) {
+    return (this.rateUnit.periods * this.actual[series]) / this.n[series];
+  }
+
+  // With WAPE, the metric is relative to sales already.
+  get errorName() {
+    return this.metric === "WAPE" ? this.metric : `${this.metric} ÷ sales`;
+  }
+
   loss(series, model) {
     return this.losses[series * this.models.length + model];
   }

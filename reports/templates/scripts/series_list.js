@@ -3,16 +3,24 @@ const PAGE_ROWS = 10;
 
 function seriesColumns(data, model) {
   const name = data.models[model].name;
-  const cost = data.weight ? `, by ${data.weight}` : "";
+  const segment = { key: "segment", label: "Segment", text: (series) => data.segmentTitle(series) };
+  const bias = { key: "bias", label: "Bias", hint: name, value: (series) => data.bias(series, model), write: signedShare };
+  const best = { key: "best", label: "Best here", text: (series) => data.best(series)?.name ?? "" };
   return [
     { key: "id", label: "Series", text: (series) => data.ids[series] },
-    { key: "segment", label: "Segment", text: (series) => data.segmentTitle(series), skip: data.segments.length < 2 },
-    { key: "sold", label: "Sold", hint: "units per " + data.period, value: (series) => data.actual[series] / data.n[series], write: units },
-    { key: "share", label: "Share of all error", hint: data.models[0].name + cost, value: (series) => data.share[series], write: share },
-    { key: "error", label: "Error", hint: `${name}, ${data.metric} of sales`, value: (series) => data.error(series, model), write: share },
-    { key: "bias", label: "Bias", hint: name, value: (series) => data.bias(series, model), write: (bias) => share(bias, "signed") },
-    { key: "best", label: "Best here", text: (series) => data.best(series)?.name ?? "", skip: data.ranked.length < 2 },
-  ].filter((column) => !column.skip);
+    {
+      key: "share",
+      label: "Share of all error",
+      hint: data.models[0].name + (data.weight ? `, by ${data.weight}` : ""),
+      value: (series) => data.share[series],
+      write: share,
+    },
+    { key: "sold", label: "Sold", hint: `units a ${data.rateUnit.word}`, value: (series) => data.rate(series), write: units },
+    { key: "error", label: data.errorName, hint: name, value: (series) => data.error(series, model), write: share },
+    data.means.some(Number.isFinite) && bias,
+    data.ranked.length > 1 && best,
+    data.segments.length > 1 && segment,
+  ].filter(Boolean);
 }
 
 class SeriesList {

@@ -19,7 +19,7 @@ class SeriesView {
   show(series) {
     const { data } = this;
     const attributes = data.attributes.filter((each) => data.label(each, series)).map((each) => `${each.name} ${data.label(each, series)}`);
-    const sold = data.n[series] ? [`sold ${units(data.actual[series] / data.n[series])} per ${data.period}`] : [];
+    const sold = data.n[series] ? [`sold ${units(data.rate(series))} a ${data.rateUnit.word}`] : [];
     this.part("h3").replaceChildren(html("bdi", {}, data.ids[series]));
     this.part(".series-facts").textContent = [data.segmentTitle(series), ...attributes, ...sold].join(" · ");
     this.part(".uncharted code").textContent = `scorecast explain ${shellWord(data.ids[series])}`;
@@ -88,12 +88,13 @@ class SeriesView {
     const sold = new Map((lines ? this.sales : []).map((row) => [row.period, row.actual]));
     const total = (rows, value) => rows.reduce((sum, row) => sum + value(row), 0);
     const relative = (model, value) => total(lines[model].rows, value) / (total(lines[model].rows, (row) => sold.get(row.period)) || NaN);
-    const all = data.n[series] ? `all ${counted(data.n[series], "compared forecast")}` : "no forecast is compared";
+    const compared = data.n[series] ? counted(data.n[series], "forecast") : "none compared";
+    const miss = (row) => Math.abs(row.point - sold.get(row.period));
     const columns = [
-      ["Error", `${data.metric} of sales, ${all}`, (model) => share(data.error(series, model))],
-      ["Bias", all, (model) => share(data.bias(series, model), "signed")],
-      lines && ["WAPE", "of the chosen forecasts", (model) => share(relative(model, (row) => Math.abs(row.point - sold.get(row.period))))],
-      lines && ["Bias", "of the chosen forecasts, as sent", (model) => share(relative(model, (row) => row.point) - 1, "signed")],
+      [data.errorName, compared, (model) => share(data.error(series, model))],
+      data.means.some(Number.isFinite) && ["Bias", compared, (model) => signedShare(data.bias(series, model))],
+      lines && ["WAPE", "as drawn", (model) => share(relative(model, miss))],
+      lines && ["Bias", "as drawn", (model) => signedShare(relative(model, (row) => row.point) - 1)],
     ].filter(Boolean);
     const heads = columns.map(([label, hint]) => html("th", { scope: "col" }, label, html("small", {}, hint)));
     this.part("thead").replaceChildren(html("tr", {}, html("th", { scope: "col" }, "Model"), ...heads));
