@@ -4,10 +4,18 @@ import datetime
 import math
 
 from ..reports.summary.data import DateRange
+from ..sql.calendar.steps import DAY, step_named
 
-_PERIOD_DAYS = {"hour": 1 / 24, "day": 1, "week": 7, "month": 31}
+_LONGEST_MONTH, _LONGEST_FISCAL_PERIOD = 31, 35
+"""In days."""
 _DAYS_TO_LOAD = 7
 """How long after its end a period's actuals may take, so that a weekly load of daily sales is in time."""
+
+
+def _days_in(period: str) -> float:
+    if (step := step_named(period)) is None:
+        return _LONGEST_FISCAL_PERIOD
+    return step.count * _LONGEST_MONTH if step.unit == "month" else step.seconds / DAY
 
 
 def overdue_from(window: DateRange, days: float | None = None) -> datetime.date | None:
@@ -17,7 +25,7 @@ def overdue_from(window: DateRange, days: float | None = None) -> datetime.date 
     """
     if not isinstance(window.last, str):
         return None
-    allowed = 2 * _PERIOD_DAYS[window.period] + _DAYS_TO_LOAD if days is None else days
+    allowed = 2 * _days_in(window.period) + _DAYS_TO_LOAD if days is None else days
     try:
         return datetime.datetime.fromisoformat(window.last).date() + datetime.timedelta(math.floor(allowed) + 1)
     except OverflowError:

@@ -56,13 +56,20 @@ def trend_of(reader: ScoreReader, calendar: Calendar, metric: Metric) -> Trend |
         label=metric.label,
         is_share=metric.unit != "amount",
         is_scaled=isinstance(metric.sums[0], OriginSum) and calendar.week > 1,
-        unit="month" if calendar.grain == "month" else "week" if calendar.has_dates else "period",
+        unit=_unit(calendar),
         steps=[step for step in steps if step][-STEPS:],
     )
 
 
+def _unit(calendar: Calendar) -> str:
+    """One word, where "4 weeks" would not fit a sentence."""
+    if calendar.week > 1:
+        return "week"
+    return calendar.grain if calendar.step and calendar.grain.isalpha() else "period"
+
+
 def _in_steps(table: pa.Table, calendar: Calendar) -> Iterator[pa.Table]:
-    """Hours and days are gathered into weeks from Monday to Sunday. The rows come in the order of their periods."""
+    """Short periods are gathered into weeks from Monday to Sunday. The rows come in the order of their periods."""
     periods: Ints = table["period"].to_numpy()
     keys = _WEEKS.index(calendar.stamp(periods)) if calendar.week > 1 else periods
     _, starts, lengths = np.unique(keys, return_index=True, return_counts=True)

@@ -64,7 +64,7 @@ def _heading(date: str | int, unit: str) -> tuple[str, str]:
     if isinstance(date, int):
         return str(date), ""
     day = datetime.date.fromisoformat(date)
-    return f"{day:%b}" if unit == "month" else f"{day.day} {day:%b}", str(day.year)
+    return f"{day:%b}" if unit in ("month", "quarter", "year") else f"{day.day} {day:%b}", str(day.year)
 
 
 def _by_dates(entries: Sequence[Entry]) -> list[list[Entry]]:

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import cast
 from uuid import UUID
@@ -21,6 +22,7 @@ from prefect.types.entrypoint import EntrypointType
 
 from ...sql.errors import InputError
 from ..audience import Audience
+from ..explaining import series_page
 from ..orchestration import backfill_flow, run_flow
 from ..settings import Settings, load_settings
 from ..steps.keep import store_of
@@ -59,6 +61,11 @@ def _ctrl_c_as_sigterm() -> Iterator[None]:
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
         yield
+
+
+def _explain(config: Path, series_id: str) -> str:
+    """Like each run, it follows the settings file as it is now."""
+    return series_page(load_settings(config), series_id)
 
 
 def _register(runner: Runner, config: Path, schedule: object) -> list[UUID]:
@@ -101,7 +108,7 @@ def serve(
         except filelock.Timeout:
             raise InputError(f"Another `scorecast serve` is running for {workspace}.") from None
         audience.shelf.refresh()
-        reports_url = stack.enter_context(serving_reports(audience.shelf.folder, host, port))
+        reports_url = stack.enter_context(serving_reports(audience.shelf.folder, host, port, partial(_explain, config)))
         connection = replace(stack.enter_context(connected(workspace, serving=True)), reports_url=reports_url)
         share(workspace, connection)
         runner = Runner(limit=_RUNS_AT_ONCE, query_seconds=ROUND_SECONDS, pause_on_shutdown=False)

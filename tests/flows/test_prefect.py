@@ -175,6 +175,8 @@ def test_serve(tmp_path):
 
         link = eventually(lambda: re.search(r'href="(\d[^"]+)"', web.get(reports).text))[1]
         assert "Which model is best" in web.get(reports + link).text
+        explained = [web.get(reports + "explain", params={"series": id}).status_code for id in ("s3", "../s3")]
+        assert explained == [200, 404]
         assert reports + link in eventually(lambda: api("artifacts/filter", sort="CREATED_DESC"))[-1]["data"]
 
         (backfill,) = api("deployments/filter", flows={"name": {"any_": ["scorecast-backfill"]}})

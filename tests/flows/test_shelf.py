@@ -130,6 +130,8 @@ def test_each_week_of_the_trend_is_what_compare_gives_for_it(tmp_path):
         (pd.date_range("2024-01-07 22:00", periods=4, freq="h"), "week", ["2024-01-07", "2024-01-08"]),
         (pd.date_range("2024-01-06", periods=2, freq="7D"), "week", ["2024-01-06", "2024-01-13"]),
         (pd.date_range("2023-12-01", periods=2, freq="MS"), "month", ["2023-12-01", "2024-01-01"]),
+        (pd.date_range("2024-01-07 23:00", periods=4, freq="30min"), "week", ["2024-01-07", "2024-01-08"]),
+        (pd.date_range("2023-10-01", periods=3, freq="QS"), "quarter", ["2023-10-01", "2024-01-01", "2024-04-01"]),
         (range(-5, 55), "period", list(range(2, 55))),
     ],
 )
