@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from ..errors import InputError
 
@@ -13,8 +14,8 @@ _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT",
 _WEEKDAYS = ("SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT")
 _MONTHS_IN = {"Y": 12, "A": 12, "Q": 3, "M": 1}
 _CLOCK_UNITS = {"h": "h", "H": "h", "min": "m", "T": "m", "s": "s", "S": "s"}
-_WEEK_ZERO = np.datetime64("1969-12-22")
-"""The Monday on which pandas begins to count weeks that end on a Sunday."""
+_WEEK_ZERO = -10
+"""Days from 1970 to the Monday on which pandas begins to count weeks that end on a Sunday."""
 
 
 def joined(levels: Sequence[object]) -> str:
@@ -30,22 +31,34 @@ def _flat(name: str) -> str:
     return joined(levels) if isinstance(levels, tuple) else name
 
 
-def _starts(ordinals: pa.Array, frequency: str) -> pa.Array:
+def _starts(count: NDArray[np.int64], unit: str, end: str) -> NDArray[np.datetime64]:
     """pandas counts periods from 1970, and names years, quarters and weeks by their end."""
-    unit, _, end = frequency.lstrip("0123456789").partition("-")
-    count = ordinals.fill_null(0).to_numpy()
     if unit in _MONTHS_IN:
         months = count * _MONTHS_IN[unit] + _MONTHS.index(end or "DEC") - 11
-        starts = months.astype("M8[M]").astype("M8[D]")
-    elif unit == "W":
-        starts = _WEEK_ZERO + (7 * count + _WEEKDAYS.index(end or "SUN")).astype("m8[D]")
-    elif unit in ("D", "B"):
-        starts = np.busday_offset(np.zeros(count.size, "M8[D]"), count) if unit == "B" else count.astype("M8[D]")
-    elif unit in _CLOCK_UNITS:
-        starts = count.astype(f"M8[{_CLOCK_UNITS[unit]}]").astype("M8[us]")
-    else:
-        raise InputError(f"Periods of {frequency!r} cannot be read. Turn them into dates with to_timestamp().")
-    return pa.array(starts, mask=ordinals.is_null().to_numpy(zero_copy_only=False))
+        return months.astype("M8[M]").astype("M8[D]")
+    if unit == "W":
+        return (_WEEK_ZERO + 7 * count + _WEEKDAYS.index(end or "SUN")).astype("M8[D]")
+    if unit == "B":
+        return np.asarray(np.busday_offset(np.zeros(count.size, "M8[D]"), count))
+    if unit == "D":
+        return count.astype("M8[D]")
+    if unit in _CLOCK_UNITS:
+        return count.astype(f"M8[{_CLOCK_UNITS[unit]}]").astype("M8[us]")
+    raise InputError(f"Periods of {unit!r} cannot be read. Turn them into dates with to_timestamp().")
+
+
+def _as_dates(ordinals: pa.Array, frequency: str) -> pa.Array:
+    """A period of several days becomes the text FIRST/LAST, which keeps its length. Any other is its start."""
+    named = frequency.lstrip("0123456789")
+    unit, _, end = named.partition("-")
+    length = int(frequency.removesuffix(named) or 1)
+    distinct = ordinals.dictionary_encode()
+    count = distinct.dictionary.to_numpy()
+    first = _starts(count, unit, end)
+    if unit in _CLOCK_UNITS or unit == "B" or (unit, length) == ("D", 1):
+        return pa.array(first).take(distinct.indices)
+    last = _starts(count + length, unit, end) - np.timedelta64(1, "D")
+    return pa.array(map("{}/{}".format, first, last), pa.string()).take(distinct.indices)
 
 
 class PandasColumns:
@@ -67,7 +80,7 @@ class PandasColumns:
         columns = []
         for name, column in zip(names, batch.columns, strict=True):
             if name in self._periods:
-                column = _starts(getattr(column, "storage", column), self._periods[name])
+                column = _as_dates(getattr(column, "storage", column), self._periods[name])
             elif pa.types.is_float16(column.type):
                 column = column.cast(pa.float32())
             elif pa.types.is_float16(getattr(column.type, "value_type", pa.null())):

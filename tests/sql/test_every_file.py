@@ -233,7 +233,8 @@ def test_odd_number_types_are_read(tmp_path, kind):
 def test_periods_are_the_dates_that_pandas_gives_them(tmp_path, frequency):
     periods = pd.period_range("1969-11-20", periods=60, freq=frequency)
     table = pd.DataFrame({"date": periods, "n": range(60)})
-    is_long = periods[0].start_time.date() != periods[0].end_time.date()
+    spans = [f"{period.start_time:%Y-%m-%d}/{period.end_time:%Y-%m-%d}" for period in periods]
+    is_long = frequency not in ("D", "h", "30min")
     for source in (
         table,
         table.set_index("date"),
@@ -241,7 +242,7 @@ def test_periods_are_the_dates_that_pandas_gives_them(tmp_path, frequency):
         write(tmp_path, "m.parquet", table),
     ):
         dates = [row["date"] for row in sorted(rows_read(tmp_path, source)[0], key=lambda row: row["n"])]
-        assert list(map(pd.Timestamp, dates)) == list(periods.start_time), is_long
+        assert (dates == spans) if is_long else (list(map(pd.Timestamp, dates)) == list(periods.start_time))
 
 
 def test_names_of_several_levels_are_joined(tmp_path):
