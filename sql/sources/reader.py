@@ -10,12 +10,12 @@ from ..environment import VARIABLE
 from ..errors import InputError, SourceUnavailable
 from ..session import Session
 from .addresses import POSTGRES, filled_in, parse, scheme_of
-from .data_files import Files, label_of, note_left_out
 from .databases import Database
 from .delta import DeltaTable
 from .disks import Disk, Entry, LocalDisk, stamp_of
 from .drivers import Driver, Postgres, Sqlite, is_sqlite
 from .duckdb_files import DuckDbFile, NotDuckDb
+from .files import Files, label_of, note_left_out
 from .finding import Found, find
 from .formats.table_file import Kind, kind_of
 from .frames import Frame

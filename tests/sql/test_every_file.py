@@ -328,3 +328,11 @@ def test_a_binary_workbook(tmp_path):
         size = record(148, struct.pack("<4I", 0, 1, 0, 2))
         book.writestr("xl/worksheets/sheet1.bin", record(129) + size + record(145) + cells + record(146) + record(130))
     assert score(compare(tmp_path / "m.xlsb"), "m")["mae"] == 2
+
+
+@pytest.mark.parametrize(("frequency", "sold"), [("Q", 3), ("M", 1)])
+def test_a_period_is_scored_against_all_its_months(tmp_path, frequency, sold):
+    forecasts = frame("series_id date point", ("a", pd.Period("2024-01", frequency), 10))
+    actuals = frame("series_id date actual", *(("a", f"2024-{month:02}-01", 1) for month in range(1, 8)))
+    for source, model in ((forecasts, "model"), (write(tmp_path, "m.parquet", forecasts), "m")):
+        assert score(compare(source, actuals), model)["mae"] == 10 - sold
