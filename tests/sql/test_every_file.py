@@ -265,6 +265,11 @@ def test_names_of_several_levels_are_joined(tmp_path):
     assert list(row)[:3] == ["__unnamed_0", "y_0.9_lower", "y_0.9_upper"]
 
 
+def test_a_series_as_pandas_saves_it_keeps_its_first_row(tmp_path):
+    rows, _ = rows_read(tmp_path, write(tmp_path, "m.csv", pd.Series([5, 7], ["2024-01", "2024-02"]).to_csv()))
+    assert sorted((row["__unnamed_0"], row["0"]) for row in rows) == [("2024-01", "5"), ("2024-02", "7")]
+
+
 def workbook(path, point, rewrite=lambda xml: xml, stray=None):
     with xlsxwriter.Workbook(path) as book:
         sheet = book.add_worksheet("Plan")

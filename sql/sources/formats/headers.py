@@ -56,11 +56,12 @@ def find_header(rows: Rows, vocabulary: Collection[str]) -> Header:
     filled = [sum(_filled(row)) for row in rows]
     known = [len(set(map(plain, row)).intersection(vocabulary)) for row in rows]
     most = max(filled)
-    full = [index for index, count in enumerate(filled) if 2 * count > most]
+    # A corner cell may be left empty, as above pandas' index.
+    spans = [count + (count > 0 and not row[0].strip()) for count, row in zip(filled, rows, strict=True)]
+    full = [index for index, span in enumerate(spans) if 2 * span > most]
     if not full:
         return Header(cells=rows[0], last_row=0, likeness=(0, 0))
     best = max(full, key=lambda index: known[index])
     if known[best] < _TELLING_NAMES:
-        # The first row as full as any, bar a corner cell left empty.
-        best = next(index for index in full if filled[index] + (not rows[index][0].strip()) >= most)
-    return Header(cells=rows[best], last_row=best, likeness=(max(known[best], 1), filled[best]))
+        best = next(index for index in full if spans[index] >= most)
+    return Header(cells=rows[best], last_row=best, likeness=(max(known[best], 1), min(spans[best], len(rows[best]))))
