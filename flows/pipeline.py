@@ -16,7 +16,7 @@ from .progress import announce
 from .scoring.workers import start_kernels
 from .settings import Settings
 from .sheets import Holdings, Sheet
-from .steps.keep import store_of
+from .steps.keep import minding_kept_rows, store_of
 from .steps.plan import Plan, plan_scoring
 from .steps.publish import Published
 from .steps.score import score_here
@@ -76,11 +76,12 @@ class Pipeline:
                 self._commit(plan, request, None)
                 message = f"Nothing to score yet. {sheet}"
                 return Outcome(published=None, message=message, new_data=intake.has_news, empty=message)
-            scored = self._score(sheet, scratch)
-            announce("Publishing")
-            gathered = gather(self.settings, plan.holdings, request, sheet, scored, scratch)
+            with minding_kept_rows(intake):
+                scored = self._score(sheet, scratch)
+                announce("Publishing")
+                gathered = gather(self.settings, plan.holdings, request, sheet, scored, scratch)
+                draft = draft_report(self.settings, gathered, scratch)
             # Nothing counts until the report has passed the refusals.
-            draft = draft_report(self.settings, gathered, scratch)
             before, after = self._commit(plan, request, gathered)
             try:
                 missed = self._publish_past(Holdings(after, plan.holdings.damaged), request, gathered, scratch)

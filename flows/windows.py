@@ -62,7 +62,7 @@ class Request:
 
     def periods(self, calendar: Calendar) -> tuple[int, int]:
         first, last = self.window.periods(calendar)
-        if self.cap and self.cap[0] == calendar and self.cap[1] >= first:
+        if self.cap and self.cap[0].same_periods(calendar) and self.cap[1] >= first:
             last = min(last, self.cap[1])
         return first, last if self.as_of is None else min(last, calendar.last_over_by(self.as_of))
 

@@ -1,12 +1,12 @@
 """The keep step: the source's new and changed rows go into the store."""
 
 import datetime
-from collections.abc import Collection
-from contextlib import closing, suppress
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ...sql.errors import InputError
+from ...sql.errors import InputError, NothingToScore
 from ...sql.reading.inputs import read
 from ...sql.session import Session
 from ...sql.sources.scope import Dates, Scope
@@ -48,6 +48,20 @@ def keep_source(
     intake = attempt(scope)
     assert intake
     return intake
+
+
+@contextmanager
+def minding_kept_rows(intake: Intake) -> Iterator[None]:
+    """A refusal may be about rows that the user has already deleted from the source."""
+    try:
+        yield
+    except InputError as error:
+        if isinstance(error, NothingToScore) or not intake.keeps_more:
+            raise
+        raise InputError(
+            f"{error}\nThe store also keeps forecasts that the source no longer has. If the fault is in those, remove "
+            "them with `scorecast forget`."
+        ) from None
 
 
 def _files_taken(settings: Settings, archive: Archive, damaged: Collection[str]) -> frozenset[str]:

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...sql.calendar.periods import Calendar
 from ...sql.derive.levels import Levels, split_levels
 from ...sql.errors import InputError, NothingToScore
 from ...sql.reading.chosen_models import model_names
@@ -26,7 +27,7 @@ from ...sql.survey.survey import Known, Survey, take_survey
 from ..settings import Settings
 from ..sheets import Holdings, Sheet, inherited_periods, inherited_sheet, look_back, open_kept
 from ..windows import Frame, Request, find_frame, part_keys
-from .keep import keep_source, store_of
+from .keep import keep_source, minding_kept_rows, store_of
 from .totals import StagedTotals, periods_needed, stage_totals
 
 __all__ = ["SNAPSHOTS", "Plan", "Request", "plan_scoring", "plan_window"]
@@ -59,7 +60,8 @@ def plan_scoring(settings: Settings, request: Request, scratch: Path) -> Plan:
     holdings = Holdings(with_archive(manifest, intake.archive, damaged), damaged)
     sheet: Sheet | str
     try:
-        sheet = plan_window(settings, holdings, request, scratch, with_older=request.is_run)
+        with minding_kept_rows(intake):
+            sheet = plan_window(settings, holdings, request, scratch, with_older=request.is_run)
     except NothingToScore as nothing:
         sheet = str(nothing)
     return Plan(base=manifest, intake=intake, holdings=holdings, sheet=sheet)
@@ -84,6 +86,12 @@ def plan_window(
         if sheet := inherited_sheet(settings, manifest, request):
             return sheet
         raise
+
+
+def _lane(calendar: Calendar, table: str) -> str:
+    """The same wherever a part's key means the same. A fiscal calendar's anchor moves with the dates that it knows."""
+    anchor = calendar.seconds if calendar.starts else calendar.anchor
+    return digest_of(calendar.grain, anchor, calendar.shift, calendar.label, table)
 
 
 def _terms(survey: Survey) -> str:
@@ -117,7 +125,7 @@ class _Planner:
         length, earlier = look_back(self._settings, calendar, frame.periods)
         before = part_keys(earlier, calendar).start if earlier else shown.start
         self._stage_behind(range(before, shown.start), survey.rules)
-        lane, bases = digest_of(calendar.grain, calendar.anchor, calendar.label, kept.forecasts.id), self._bases(survey)
+        lane, bases = _lane(calendar, kept.forecasts.id), self._bases(survey)
         older = {key: basis for key, basis in bases.items() if with_older and key < before}
         trusted = self._stage_older(older, self._manifest.lanes.get(lane, {}))
         stalled = frame.chronology.stalled_feeds(frame.chronology.slots_of(kept.of_models(frame.models))[0])
@@ -190,7 +198,7 @@ class _Planner:
 
     def _shares_periods(self, model: str) -> bool:
         with suppress(InputError):
-            return self._kept.chronology({model, *self._frame.models}).calendar == self._calendar
+            return self._kept.chronology({model, *self._frame.models}).calendar.same_periods(self._calendar)
         return False
 
     def _stage(self, survey: Survey) -> None:

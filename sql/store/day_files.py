@@ -39,9 +39,17 @@ class DayWriter:
     revision: int
 
     def replace_days(
-        self, table: KeptTable, census: pa.Table, days: Collection[int], relations: Sequence[str]
+        self,
+        table: KeptTable,
+        census: pa.Table,
+        days: Collection[int],
+        relations: Sequence[str],
+        counted: pa.Table | None = None,
     ) -> tuple[KeptTable, pa.Table]:
-        """The table and its census, once `days` hold the rows of `relations`. Days that come out the same stay."""
+        """The table and its census, once `days` hold the rows of `relations`. Days that come out the same stay.
+
+        `counted` is the census of those rows, if it is known.
+        """
         column_sets = [*table.column_sets]
         if table.relation.types not in column_sets:
             column_sets.append(table.relation.types)
@@ -51,7 +59,8 @@ class DayWriter:
             for day, files in self._write(table, relations).items()
         }
         drafted = table.model_copy(update={"column_sets": column_sets, "days": written})
-        counted = self.files.count(drafted, self.files.rows(drafted))
+        if counted is None:
+            counted = self.files.count(drafted, self.files.rows(drafted))
         before, after = digests_by_day(table, census), digests_by_day(table, counted)
         damaged = self.files.damaged_days(table)
         same = {day for day in after if before.get(day) == after[day] and day not in damaged}

@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ...metrics.kernels.compiled import Flags, Ints
-from ..calendar.periods import DAY, HOUR, Calendar, Moment, stamps_of, zone_of_labels
+from ..calendar.periods import DAY, HOUR, Calendar, Moment
+from ..calendar.stamps import stamps_of, zone_of_labels
 from ..errors import InputError
 from .archive import KeptTable, Side, digest_of
 from .changes import days_of_part, without

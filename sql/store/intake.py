@@ -39,6 +39,8 @@ class Intake:
     empty: str | None = None
     """Which side of the source had no rows."""
     remarks: tuple[str, ...] = ()
+    keeps_more: bool = False
+    """Whether the archive has forecasts that the source lacks."""
 
 
 def take_in(writer: DayWriter, archive: Archive, reading: Reading, inputs: Inputs, terms: Terms) -> Intake | None:
@@ -84,13 +86,15 @@ def take_in(writer: DayWriter, archive: Archive, reading: Reading, inputs: Input
     if terms.keep:
         changed = trimmed(changed, terms.keep, merged, datetime.date.today())
     remarks = [*_set_aside(archive, used), *(line for table in used.values() for line in _cut_short(table))]
-    if terms.shows_all_dates and not overwritten and not sides["forecasts"].is_partial:
-        remarks += _kept_beyond(merged["forecasts"], _above_floor(matches["forecasts"]).shown)
+    beyond = _kept_beyond(merged["forecasts"], _above_floor(matches["forecasts"]).shown)
+    shows_all = terms.shows_all_dates and not sides["forecasts"].is_partial
+    remarks += beyond if shows_all and not overwritten else []
     return Intake(
         archive=archive if changed == archive else changed.model_copy(update={"revision": writer.revision}),
         has_news=has_news,
         empty=" ".join(holds_nothing(sides[side].rows.label, side) for side in empty) or None,
         remarks=tuple(remarks),
+        keeps_more=shows_all and bool(beyond),
     )
 
 

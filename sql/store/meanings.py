@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from ..calendar.periods import grain_of
+from ..calendar.fitting import grain_shown
 from ..layouts.columns import OUTCOMES
 from ..reading.relations import Relation
 from ..specs import Inputs
@@ -115,7 +115,7 @@ def _spacing(census: pa.Table, relation: Relation, meaning: dict[str, str]) -> s
     stamps = np.unique(census["date"]) // MICROSECONDS
     if relation.types["date"] == INTEGER:
         return None
-    return grain_of(stamps) if stamps.size >= _DATES_THAT_SHOW_A_PERIOD else meaning.get("period")
+    return grain_shown(stamps) if stamps.size >= _DATES_THAT_SHOW_A_PERIOD else meaning.get("period")
 
 
 def _continues(table: KeptTable, sent: Sent, match: Match, overwritten: bool) -> bool:
@@ -129,8 +129,11 @@ def _continues(table: KeptTable, sent: Sent, match: Match, overwritten: bool) ->
     respaced = is_regular and None not in spacings and len(spacings) > 1
     if relabelled == respaced:
         return not relabelled
-    if overwritten or not np.isin(match.shown["date"], match.kept["date"]).any():
+    if overwritten:
         return relabelled
+    if not np.isin(match.shown["date"], match.kept["date"]).any():
+        # With no date in common, it may be the dates themselves that were misread.
+        return relabelled and all(table.meaning.get(name) == sent.meaning.get(name) for name in ("date", "date_order"))
     return _agree(match.shown, match.kept)
 
 

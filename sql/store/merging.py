@@ -60,7 +60,8 @@ def merge(writer: DayWriter, sent: Sent, match: Match) -> Merged:
     census, taken = match.kept, (unseen - cut) | mended
     if taken:
         rows = _merged_rows(writer, sent, match, taken, mended, adds_only)
-        table, census = writer.replace_days(table, census, taken, rows)
+        as_shown = match.shown.filter(np.isin(days_in(table, match.shown), list(taken))) if len(rows) == 1 else None
+        table, census = writer.replace_days(table, census, taken, rows, as_shown)
     changed = {day for day in taken - mended if table.days.get(day) != match.table.days.get(day)}
     if taken or not files.has_census(table):
         table = writer.with_census(table, census)

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..calendar.periods import Calendar, grain_of
+from ..calendar.fitting import calendar_shown
+from ..calendar.periods import DAY, Calendar
 from .archive import Archive, KeptTable, Side
 from .kept import days_in
 from .merging import Merged
@@ -13,7 +14,6 @@ from .retention import oldest_day
 from .stamps import INTEGER, MICROSECONDS, days_of
 
 _EPOCH = datetime.date(1970, 1, 1)
-_DAYS_IN_MONTH = 31
 _HISTORY_STEP = 32
 """Old actuals go this many days at a time, as every later score rests on them and must then be made again."""
 
@@ -33,9 +33,11 @@ def trimmed(archive: Archive, keep: str, merged: Mapping[Side, Merged], today: d
 
     # The actuals that the oldest forecasts look back on stay with them.
     origins = days_of(forecasts.census.filter(days >= floor)["origin"].drop_null(), types["origin"])
-    history = Calendar("integer" if integers else "day").window
-    if not integers and grain_of(np.asarray(forecasts.census["date"]) // MICROSECONDS) == "month":
-        history = Calendar("month").window * _DAYS_IN_MONTH
+    history = Calendar("integer").window
+    if not integers:
+        calendar = calendar_shown(np.unique(forecasts.census["date"]) // MICROSECONDS) or Calendar("day")
+        # One period more allows for those that are longer than usual.
+        history = (calendar.window + 1) * calendar.seconds // DAY
     earliest = (int(origins.min(initial=floor)) - history) // _HISTORY_STEP * _HISTORY_STEP
     tables = [
         _from(table, floor if table.side == "forecasts" else earliest)

@@ -34,9 +34,9 @@ def dated_version(
     if not calendar.has_dates and as_of is not None:
         last_over = calendar.last_dated_until(as_of)
     origin = calendar.values(calendar.stamp(np.array([last_over])))
-    if calendar.grain == "hour" and chronology.dating.dates.zoned:
+    if calendar.has_times and chronology.dating.dates.zoned:
         origin = pc.assume_timezone(origin, chronology.dating.dates.zone, ambiguous="earliest", nonexistent="latest")
-    kind = types["date"] if calendar.grain in ("hour", "integer") else "DATE"
+    kind = types["date"] if calendar.has_times or not calendar.has_dates else "DATE"
     table = match.table.model_copy(update={"relation": replace(match.table.relation, types=types | {"origin": kind})})
 
     ahead = match.shown.filter(chronology.periods_of(as_dates(match.shown, types)) > last_over)

@@ -319,3 +319,42 @@ def test_totals_and_choices_come_from_the_kept_rows(config):
     before = stored_scores(config)
     assert_same(reported(config, **choices) | {"totals": []}, chosen | {"totals": []})
     assert len(stored_scores(config)) == len(before)
+
+
+@pytest.mark.parametrize(
+    ("periods", "as_of"),
+    [
+        (list(range(8)), [2, 4]),
+        ([day(7 * week) for week in range(8)], [day(22), day(36)]),
+        (
+            pd.date_range("2024-03-31", periods=8, freq="h", tz="Europe/Paris"),
+            [datetime.datetime(2024, 3, 31, 2), datetime.datetime(2024, 3, 31, 4)],
+        ),
+    ],
+    ids=["integers", "weeks", "hours"],
+)
+def test_a_version_s_origin_is_the_last_period_that_was_over(tmp_path, periods, as_of):
+    table = pd.DataFrame({"series_id": "a", "date": periods})
+    for level, moment in zip((1.0, 2.0, 2.0), [*as_of, None], strict=True):
+        config = write_warehouse(tmp_path, forecasts=table.assign(mean=level), actuals=table.assign(actual=2))
+        config.write_text(config.read_text() + 'origin = "seen"')
+        run(config, Request(as_of=moment))
+    horizons = stored_scores(config).groupby("mean")["horizon"].agg(sorted).to_dict()
+    assert horizons == {1: [1, 2, 3, 4, 5], 2: [1, 2, 3]}
+
+
+def test_forms_that_come_and_go_are_kept_as_sent(tmp_path):
+    keys = pd.DataFrame({"series_id": ["a", "b"] * 2, "origin": day(0), "date": [day(1), day(1), day(2), day(2)]})
+    sent = {
+        "wide": keys.assign(**{"0.1": 1.0, "0.5": 2.0, "0.9": 5.0}),
+        "wider": keys.assign(**{"0.1": 0.0, "0.25": 1.0, "0.5": 3.0, "0.9": 4.0}),
+        "draws": keys.assign(samples=[[1.0, 2.0, 6.0]] * 4),
+        "rows": pd.concat([keys.assign(quantile_level=level, value=9 * level) for level in (0.1, 0.5, 0.9)]),
+    }
+    keys.drop(columns="origin").assign(actual=[1, 4, 0, 2]).to_parquet(tmp_path / "sales.parquet")
+    config = tmp_path / "scorecast.toml"
+    for name, table in sent.items():
+        table.assign(model=name).to_parquet(tmp_path / "now.parquet")
+        config.write_text('[forecasts]\nsource = "now.parquet"\n[actuals]\nsource = "sales.parquet"')
+        found = summary(config)
+    assert_same(found["scores"], compare(sent, tmp_path / "sales.parquet").summary["scores"])
