@@ -34,19 +34,18 @@ def needed_periods(survey: Survey, slots: Ints, carried: Carried) -> Ints:
 
 
 def _rows_in_full_periods(rules: Rules, periods: Ints) -> Ints:
-    bounds = [rules.calendar.start(periods), rules.calendar.start(periods + 1)]
     if rules.finer_step is None:
         return np.ones_like(periods)
-    seconds: Ints = bounds[1] - bounds[0]
-    if rules.finer_step < DAY:
-        # The day on which the clocks go forward has 23 hours.
-        local = (pa.array(bound, pa.timestamp("s")) for bound in bounds)
-        start, end = (
-            pc.assume_timezone(times, rules.timezone, ambiguous="earliest", nonexistent="latest").cast(pa.int64())
-            for times in local
-        )
-        seconds = np.minimum(seconds, pc.subtract(end, start).to_numpy())
-    return seconds // rules.finer_step
+    rows = rules.calendar.rows_in(periods, rules.finer_step)
+    if rules.finer_step >= DAY:
+        return rows
+    # The day on which the clocks go forward has 23 hours.
+    local = (pa.array(rules.calendar.start(each), pa.timestamp("s")) for each in (periods, periods + 1))
+    start, end = (
+        pc.assume_timezone(times, rules.timezone, ambiguous="earliest", nonexistent="latest").cast(pa.int64())
+        for times in local
+    )
+    return np.asarray(np.minimum(rows, pc.subtract(end, start).to_numpy() // rules.finer_step))
 
 
 def define_history(session: Session, survey: Survey, periods: Ints, *, merges: bool) -> str:

@@ -89,15 +89,15 @@ def test_the_rate_never_holds_a_period_that_the_origin_forecasts():
     assert segments_of(compare(forecasts, actuals).summary) == {"slow": 3}
 
 
-def test_without_origin_or_history():
+def test_without_an_origin_segments_come_from_the_average_forecast():
     actuals = frame("series_id date actual", ("a", 1, 0), ("a", 2, 50), ("a", 3, 0))
     forecasts = frame(
         "model series_id date mean", *((m, "a", d, x) for m, x in (("p", 0.1), ("q", 2)) for d in (1, 2, 3))
     )
     summary = compare(forecasts, actuals).summary
-    assert segments_of(summary) == {"medium": 1, "slow": 1, "fast": 1}
+    assert segments_of(summary) == {"medium": 3}
     assert summary["by_horizon"] == summary["baseline"] == []
-    assert segments_of(compare(forecasts, actuals, segments={"low": 0, "high": 1}).summary) == {"low": 1, "high": 2}
+    assert segments_of(compare(forecasts, actuals, segments={"low": 0, "high": 1}).summary) == {"high": 3}
 
 
 def test_best_attainable_is_summed_over_rates():
