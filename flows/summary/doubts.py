@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...metrics.findings import ALL, Count, Note, NoteKind
+from ...metrics.findings import ALL, Count, Note, NoteKind, SalesCount
 from ...metrics.kernels.compiled import Floats
 from ...metrics.ranking import swings
 from ...metrics.ranking.contest import Contest
@@ -95,6 +95,10 @@ class DoubtFinder:
         return suspects.unsold_series(comparison.reader, comparison.common, comparison.newest - comparison.oldest + 1)
 
     @property
+    def _sold(self) -> float:
+        return float(self._whole[ALL][""].column("actual", self.comparison.ranked)[0])
+
+    @property
     def _is_all_compared(self) -> bool:
         return len(self.comparison.common) == len(self.comparison.patterns)
 
@@ -122,14 +126,16 @@ class DoubtFinder:
             elif self.comparison.metric.name == "cross_entropy":
                 continue
             else:
-                swing = swings.of_stock_outs(whole, suspect, self.comparison.error_span)
+                distinct = self.comparison.counts.sales[SalesCount.SALES_FORECAST]
+                swing = swings.of_stock_outs(whole, suspect, repeats=max(self._sold / (distinct or 1), 1))
             periods = [period for _, sums in parts for period in sums.periods]
             yield _Finding(kind=kind, n=suspect.n[0], at_stake=suspect.at_stake.mean(), swing=swing, periods=periods)
 
     def _in_unsold_series(self, segment: str, contest: Contest) -> Iterator[_Finding]:
         """Without history, no single row shows that a series is absent, but the whole window does."""
         has_strangers = any(note.kind == NoteKind.SERIES_WITHOUT_ACTUALS for note in self.notes)
-        if has_strangers and self.comparison.rules.missing == "zero" and (sums := self._unsold[segment][""]).by_model:
+        may_lack = (has_strangers and self.comparison.rules.missing == "zero") or not self._sold
+        if may_lack and (sums := self._unsold[segment][""]).by_model:
             whole, unsold = self._tally(segment, contest), _with_stake(sums.tally(contest.models), 1)
             swing = swings.of_lost_sales(replace(whole, loss=whole.rps), replace(unsold, loss=unsold.rps), 1)
             yield _Finding(kind=DoubtKind.ABSENT_SERIES, n=unsold.n[0], at_stake=unsold.at_stake.mean(), swing=swing)

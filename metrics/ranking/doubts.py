@@ -31,14 +31,14 @@ class Flaw:
 FLAWS = {
     DoubtKind.ABSENT_SERIES: Flaw(
         favours="lower",
-        gist="series that the actuals lack",
-        rows="are scored against 0 for series that have no sales row, though sales were expected",
+        gist="series that lack sales",
+        rows="are scored against 0 for series without any sale, though sales were expected",
         remedy="Check that the export is whole and that the ids match.",
     ),
     DoubtKind.LOST_ROWS: Flaw(
         favours="lower",
-        gist="dates that lack sales rows",
-        rows="are for periods with far fewer sales rows than usual",
+        gist="dates that lack sales",
+        rows="are for periods in which far fewer rows than usual hold a sale",
         remedy="Load the rest of those dates.",
     ),
     DoubtKind.NEGATIVE_ACTUALS: Flaw(

@@ -61,11 +61,11 @@ def of_lost_sales(whole: Tally, suspect: Tally, power: float) -> Floats:
 
 
 @np.errstate(all="ignore")
-def of_stock_outs(whole: Tally, sold_out: Tally, repeats: int) -> Floats:
+def of_stock_outs(whole: Tally, sold_out: Tally, *, repeats: float) -> Floats:
     """If demand was above both forecasts. Leaving these rows out would not do, as high demand is what marks them.
 
     The censored likelihood is fair whatever the stock was. If the rival is right, it favours the leader by a ratio
-    of 1 / α with a chance of at most α. Up to `repeats` forecasts may share their errors.
+    of 1 / α with a chance of at most α. Each sale meets `repeats` forecasts, and counts once.
     """
     gained = sold_out.rps - sold_out.rps[0]
     swing = (gained + np.fmax(sold_out.point - sold_out.point[0], gained)) / whole.rps

@@ -41,6 +41,12 @@ def shut(rows: Ints, window: int) -> Flags:
     return found
 
 
+def not_in_yet(sold: Ints, window: int) -> int:
+    """Where a last run of periods without any sale begins, if it is beyond chance. A join to a calendar leaves one."""
+    end = len(np.trim_zeros(sold, "b"))
+    return end if 0 < end < sold.size and shut(sold[max(end - window, 0) : end + 1], window)[-1] else sold.size
+
+
 def _steadied(rows: float) -> float:
     """On this scale, Poisson counts have a variance of 1 (Anscombe 1948)."""
     return 2 * math.sqrt(rows + 3 / 8)

@@ -10,7 +10,7 @@ from ...metrics.kernels.compiled import Flags, Floats, Ints
 from ..errors import InputError
 from ..shapes import MAX_PERIODS
 from .periods import DAY, Calendar
-from .quiet_periods import missing_rows, shut
+from .quiet_periods import missing_rows, not_in_yet, shut
 
 Digests = NDArray[np.uint64]
 
@@ -67,11 +67,12 @@ def build_timeline(
     filled: Ints,
     digests: Digests,
     negatives: Ints,
+    sold: Ints,
     *,
     finer: bool,
     absent_is_zero: bool,
 ) -> Timeline:
-    """From each stamp's number of filled rows, digest and number of negative rows."""
+    """From each stamp's number of filled rows, its digest, and its numbers of negative and of positive rows."""
     seen = stamps[filled > 0]
     if not seen.size:
         none, no_share = np.zeros(0, np.int64), np.zeros(0)
@@ -102,6 +103,7 @@ def build_timeline(
     if absent_is_zero:
         reasons[shut(rows, calendar.window)] = Reason.NO_TRADING
         thin, lost_share = _shortfalls(calendar, periods, seen, filled[filled > 0], finer=finer)
+    lost_share[not_in_yet(by_period(sold).astype(np.int64), calendar.window) :] = 1
     if finer:
         reasons[calendar.start(periods) < seen.min() // DAY * DAY] = Reason.NO_ACTUAL
         reasons[calendar.start(periods + 1) > (seen.max() // DAY + 1) * DAY] = Reason.UNFINISHED_PERIOD

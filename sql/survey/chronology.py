@@ -79,7 +79,7 @@ def date_census(reading: Reading, inputs: Inputs, census: Census) -> Chronology:
     timeline = build_timeline(
         calendar,
         np.concatenate(list(stamps.values())),
-        *(together[name].to_numpy() for name in ("filled", "digest", "negatives")),
+        *(together[name].to_numpy() for name in ("filled", "digest", "negatives", "sold")),
         finer=dating.finer_steps["actuals"] is not None,
         absent_is_zero=inputs.actuals.absent_rows == "zero",
     )

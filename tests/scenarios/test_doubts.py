@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scorecast.flows import InputError, compare
+from scorecast.flows.pipeline import Pipeline, Request
+from scorecast.flows.settings import load_settings
 from scorecast.reports.text.verdicts import doubts_to_mend, verdict_sentence
-from support import MONDAY, find, score
+from support import MONDAY, assert_same, find, score, write_warehouse
 
 HISTORY = 56
 
@@ -86,6 +88,11 @@ def days_lost(world, share, **options):
     return world.as_sales_rows(world.is_scored & (weekday >= 1) & (weekday <= round(7 * share)), **options)
 
 
+def filled_with_zeros(world, share, **options):
+    is_late = world.day >= world.history + round((1 - share) * world.days)
+    return world.compare(world.actuals(actual=np.where(is_late, 0, world.sales)), **options)
+
+
 def sentinels(world, share, **options):
     return world.compare(world.actuals(actual=np.where(world.some(share), -999, world.sales)), **options)
 
@@ -103,6 +110,7 @@ FLAWS = {
     "last export cut": (last_export_cut, 1 / 3, {"other": 0.75}, "lost_rows"),
     "half-loaded days": (half_loaded, 0.75, {"other": 0.75}, "lost_rows"),
     "days lost in weeks": (days_lost, 2 / 7, {"other": 0.85, "weekly": True, "days": 56}, "lost_rows"),
+    "last days filled with zeros": (filled_with_zeros, 3 / 7, {"other": 0.75}, "lost_rows"),
     "-999": (sentinels, 0.25, {"other": 0.85, "rate": 20}, "negative_actuals"),
     "-999 in weeks": (sentinels, 0.25, {"other": 0.85, "weekly": True, "days": 28}, "negative_actuals"),
     "zeros dropped": (zeros_dropped, 0.45, {"other": 1.4, "rate": 0.5, "days": 28}, "skipped_zeros"),
@@ -197,6 +205,35 @@ def test_a_wider_model_does_not_win_by_lost_rows():
     forecasts["size"] = np.where(forecasts["model"] == "other", 3, np.nan)
     found = overall(compare(forecasts, world.actuals((world.id < 90) | ~world.is_scored), missing="zero"))
     assert (found.leader, found.standing) == ("other", "doubtful")
+
+
+def test_no_model_wins_where_nothing_ever_sold():
+    world = World(0.5)
+    assert overall(world.compare(world.actuals(actual=0 * world.sales))).standing == "doubtful"
+
+
+def test_a_quantile_model_s_level_is_known_from_its_median():
+    world = World(1.3, weekly=True, days=28)
+    levels = {"lo-80": 0.8, "hi-80": 1.2, "median": 1}
+    wide = world.forecasts().pivot(index=["series_id", "date", "origin"], columns="model", values="mean")
+    columns = {f"{model}-{name}": wide[model] * factor for model in wide for name, factor in levels.items()}
+    forecasts = pd.DataFrame(columns).rename_axis(["unique_id", "ds", "cutoff"]).reset_index()
+    actuals = world.actuals(~(world.is_scored & (world.day % 7 == 2)))
+    actuals["actual"] *= 1.5
+    found = compare(forecasts, actuals, missing="zero", period="week", period_label="start").record
+    assert (found.verdicts[0].leader, found.verdicts[0].standing) == ("other", "best")
+    assert (found.doubts[0].kind, found.doubts[0].at_stake) == ("lost_rows", pytest.approx(1 / 7, abs=0.01))
+
+
+def test_the_store_doubts_what_compare_does_until_the_rows_arrive(tmp_path):
+    world = World(0.75, series=60)
+    gate = '[actuals]\nmissing = "zero"\n[[gates]]\nmodel = "true"\nnot_worse_than = "other"'
+    for lost, standing in (((world.day >= HISTORY + 4) & world.some(0.75), "doubtful"), (np.False_, "best")):
+        tables = {"forecasts": world.forecasts(), "actuals": world.actuals((world.sales > 0) & ~lost)}
+        config = write_warehouse(tmp_path, gate, **tables)
+        stored = Pipeline(load_settings(config)).execute(Request()).published.result
+        assert (overall(stored).standing, stored.record.gates[0].reason is None) == (standing, standing == "best")
+        assert_same(stored.summary["doubts"], compare(config=config).summary["doubts"])
 
 
 def test_a_doubt_that_was_checked_can_be_accepted():

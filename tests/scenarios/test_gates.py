@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scorecast.flows import InputError, compare
-from support import day, frame, score, shop
+from scorecast.flows.pipeline import Pipeline, Request
+from scorecast.flows.settings import load_settings
+from support import day, frame, score, shop, write_warehouse
 
 
 def statuses(forecasts, actuals, *gates, **options):
@@ -139,3 +141,11 @@ def test_a_backtest_passes_though_the_actuals_go_on():
     assert statuses(forecasts[forecasts["date"] < day(30)], actuals, {"model": "good", "metric": "mae", "max": 99}) == [
         "passed"
     ]
+
+
+def test_a_run_whose_forecasts_have_stopped_fails_its_gates(tmp_path):
+    forecasts, actuals = shop(horizons=1)
+    gate = '[[gates]]\nmodel = "good"\nmetric = "mae"\nmax = 99'
+    config = write_warehouse(tmp_path, gate, forecasts=forecasts[forecasts["date"] < day(30)], actuals=actuals)
+    (found,) = Pipeline(load_settings(config)).execute(Request()).published.result.record.gates
+    assert (found.status, found.reason) == ("failed", "the data is stale, as the forecasts end at 2024-01-30")
