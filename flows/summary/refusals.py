@@ -65,5 +65,5 @@ def refuse_longer_periods(scores: list[Score], notes: Sequence[Note]) -> None:
             raise InputError(
                 f"Each forecast was read as one {grain}, but every model then forecasts at least {min(ratios):.1f} "
                 f'times the sales. Say what a forecast covers, as in period = "month" or period = "{grain}" in '
-                "[evaluation] (or pass --period). For any other length, add up the actuals to the same dates first."
+                "[evaluation] (or pass --period)."
             )

@@ -69,10 +69,13 @@ def build_timeline(
     negatives: Ints,
     sold: Ints,
     *,
-    finer: bool,
+    finer: int | None,
     absent_is_zero: bool,
 ) -> Timeline:
-    """From each stamp's number of filled rows, its digest, and its numbers of negative and of positive rows."""
+    """From each stamp's number of filled rows, its digest, and its numbers of negative and of positive rows.
+
+    `finer` is the seconds that a row covers, where rows are added up to periods.
+    """
     seen = stamps[filled > 0]
     if not seen.size:
         none, no_share = np.zeros(0, np.int64), np.zeros(0)
@@ -102,11 +105,12 @@ def build_timeline(
     thin, lost_share = np.zeros_like(rows), np.zeros(rows.size)
     if absent_is_zero:
         reasons[shut(rows, calendar.window)] = Reason.NO_TRADING
-        thin, lost_share = _shortfalls(calendar, periods, seen, filled[filled > 0], finer=finer)
+        thin, lost_share = _shortfalls(calendar, periods, seen, filled[filled > 0], finer=bool(finer))
     lost_share[not_in_yet(by_period(sold).astype(np.int64), calendar.window) :] = 1
     if finer:
-        reasons[calendar.start(periods) < seen.min() // DAY * DAY] = Reason.NO_ACTUAL
-        reasons[calendar.start(periods + 1) > (seen.max() // DAY + 1) * DAY] = Reason.UNFINISHED_PERIOD
+        since, until = calendar.covered(int(seen.min()), int(seen.max()), finer)
+        reasons[calendar.start(periods) < since] = Reason.NO_ACTUAL
+        reasons[calendar.start(periods + 1) > until] = Reason.UNFINISHED_PERIOD
     # A period counts in a fingerprint by its rows, and by being known even without any.
     marks = (periods.astype(np.uint64) * np.uint64(2) + np.uint64(1)) ** np.uint64(5) * (reasons == 0)
     return Timeline(

@@ -80,7 +80,7 @@ def date_census(reading: Reading, inputs: Inputs, census: Census) -> Chronology:
         calendar,
         np.concatenate(list(stamps.values())),
         *(together[name].to_numpy() for name in ("filled", "digest", "negatives", "sold")),
-        finer=dating.finer_steps["actuals"] is not None,
+        finer=dating.finer_steps["actuals"],
         absent_is_zero=inputs.actuals.absent_rows == "zero",
     )
     chronology = Chronology(
