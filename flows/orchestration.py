@@ -33,7 +33,7 @@ from .steps.plan import Plan, plan_scoring
 from .steps.publish import Published
 from .steps.score import score_batch
 from .stored_reports import Draft, publish_draft
-from .watch import Watch, log_to_stderr
+from .watching.watch import Watch, log_to_stderr
 from .windows import Every, Request, Window
 
 Moment = datetime.date | datetime.datetime | int | str

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from .assessment import Assessment, assess, today_in
-from .audience import Audience
 from .pipeline import Outcome, Pipeline
 from .settings import Settings, load_settings
 from .trend import refresh_trend
-from .watch import Watch
+from .watching.assessment import Assessment, assess, today_in
+from .watching.audience import Audience
+from .watching.watch import Watch
 from .windows import Request
 
 _IF_MEANT = "If past dates are meant, pass --as-of, or set overdue_after_days in [schedule]."

@@ -17,9 +17,9 @@ from ..reports.entry import latest_of
 from ..reports.trend import Step, Trend
 from ..sql.calendar.periods import WEEKDAYS, Calendar
 from ..sql.scores.reader import ScoreReader
-from .audience import Audience
 from .settings import Settings
 from .stored_reports import reading_scores
+from .watching.audience import Audience
 
 STEPS = 53
 """A year of weeks. More would not be read, and would make each run slower as the store grows."""

@@ -48,6 +48,8 @@ class Entry(Record):
     """Whether it leaves out nothing, and has the usual window."""
     current: bool
     """Whether it was usual and held the store's newest scores when it was published."""
+    has_files: bool = Field(default=True, exclude=True)
+    """False where its page or summary has since been lost."""
 
     @field_validator("ranking", mode="before")
     @classmethod
@@ -93,6 +95,7 @@ class Entry(Record):
 
 def latest_of(entries: Sequence[Entry]) -> Entry | None:
     """The last that was current. Before there is one, the report of all models that reaches furthest."""
+    entries = [entry for entry in entries if entry.has_files]
     if current := [entry for entry in entries if entry.current]:
         return current[-1]
     whole = [entry for entry in entries if not entry.chosen]
@@ -104,7 +107,7 @@ def before(latest: Entry, entries: Sequence[Entry]) -> Entry | None:
     earlier = [
         entry
         for entry in entries
-        if entry.usual and entry != latest and entry.window.period == latest.window.period
+        if entry.usual and entry.has_files and entry != latest and entry.window.period == latest.window.period
         if entry.dates[0] <= latest.dates[0]
     ]
     return max(earlier, key=lambda entry: (entry.dates[0], entry.name), default=None)

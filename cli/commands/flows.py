@@ -71,7 +71,7 @@ def _call_flow(name: str, config: Path, **parameters: Any) -> "Finished":
     from ...flows.serving.prefect_server import connected
     from ...flows.settings import load_settings
     from ...flows.steps.keep import store_of
-    from ...flows.watch import Watch
+    from ...flows.watching.watch import Watch
     from ...flows.windows import Request, Window
     from .. import terminal
 
@@ -93,7 +93,7 @@ def _call_flow(name: str, config: Path, **parameters: Any) -> "Finished":
 
 
 def _run_flow(name: str, config: Path, out: Path | None, as_json: bool, **parameters: Any) -> int:
-    from ...flows.assessment import untested_line
+    from ...flows.watching.assessment import untested_line
     from ...reports.summary import FORMAT
     from .. import terminal
     from ..finish import finish

@@ -14,7 +14,7 @@ from prefect.client.schemas.sorting import FlowRunSort
 from prefect.runner import Runner
 from prefect.settings import temporary_settings
 
-from ..watch import Watch
+from ..watching.watch import Watch
 from .lost_runs import UNDER_WAY, runs_of, skip_missed_runs
 from .prefect_server import Connection
 

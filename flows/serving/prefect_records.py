@@ -5,9 +5,9 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.events import emit_event
 
 from ...reports.text.exports import leaderboard_markdown, markdown_text
-from ..assessment import dates_sentence
-from ..audience import Audience
 from ..runs import Finished
+from ..watching.assessment import dates_sentence
+from ..watching.audience import Audience
 
 GATE_FAILED = "scorecast.gate.failed"
 

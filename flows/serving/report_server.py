@@ -19,7 +19,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from ...sql.errors import InputError
-from ..causes import for_readers
+from ..watching.causes import for_readers
 
 _LOOPBACK_NAMES = ["127.0.0.1", "localhost"]
 _HEADERS = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}

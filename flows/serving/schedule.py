@@ -21,12 +21,12 @@ from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
 
 from ...sql.errors import InputError
-from ..audience import Audience
 from ..explaining import series_page
 from ..orchestration import backfill_flow, run_flow
 from ..settings import Settings, load_settings
 from ..steps.keep import store_of
-from ..watch import Watch
+from ..watching.audience import Audience
+from ..watching.watch import Watch
 from .keeper import ROUND_SECONDS, Keeper
 from .lost_runs import end_lost_runs
 from .prefect_server import Connection, claim_for_serving, connected, share

@@ -59,8 +59,9 @@ class Shelf:
         entries, damaged = [], []
         for report in sorted(self.folder.glob("[0-9]*-*-*/")):
             entry = _read(report / _ENTRY, Entry)
-            if entry and entry.name == report.name and all((report / name).is_file() for name in (PAGE, SUMMARY)):
-                entries.append(entry)
+            if entry and entry.name == report.name:
+                has_files = all((report / name).is_file() for name in (PAGE, SUMMARY))
+                entries.append(entry if has_files else entry.model_copy(update={"has_files": False}))
             else:
                 damaged.append(report.name)
         return entries, damaged

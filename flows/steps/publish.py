@@ -46,7 +46,8 @@ def publish(result: Result, shelf: Path, *, usual: bool, chosen: bool, is_curren
 
 def _last_of_its_kind(new: Entry, entries: list[Entry]) -> Entry | None:
     """A report that would become `latest` can only be stood in for by the one that is."""
-    rivals = [entry for entry in entries if entry.current][-1:] if new.current else entries
+    whole = [entry for entry in entries if entry.has_files]
+    rivals = [entry for entry in whole if entry.current][-1:] if new.current else whole
     subject = new.title, new.window, new.ranking, new.chosen
     return next((old for old in reversed(rivals) if (old.title, old.window, old.ranking, old.chosen) == subject), None)
 

@@ -13,7 +13,7 @@ from scorecast.flows.settings import load_settings
 from scorecast.flows.shelf import Shelf
 from scorecast.flows.steps.publish import publish
 from scorecast.flows.stored_reports import report
-from scorecast.flows.watch import Watch
+from scorecast.flows.watching.watch import Watch
 from scorecast.flows.windows import Request, Window
 from scorecast.reports.changes import changes
 from scorecast.reports.entry import Entry
@@ -81,6 +81,11 @@ def test_old_reports_are_listed_and_damaged_ones_named(tmp_path):
     assert f'<a href="{old.name}/index.html"><span class="dates">2024-01-03 to 2024-01-05' in page
     assert f"Damaged, and left out: {', '.join(damage)}." in page
     assert (shelf.folder / "latest/index.html").read_text() == old.name
+
+    (shelf.folder / old.name / "index.html").unlink()
+    shelf.refresh()
+    page = (shelf.folder / "index.html").read_text()
+    assert "2024-01-03 to 2024-01-05" in page and f"Files of {old.name} are lost" in page and old.name + "/" not in page
 
 
 def test_the_trend_has_a_point_for_each_week_whatever_reports_exist(tmp_path):

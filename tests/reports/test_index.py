@@ -6,7 +6,7 @@ import math
 import pytest
 from page_checks import assert_sound
 from scorecast.flows import runs
-from scorecast.flows.watch import Watch
+from scorecast.flows.watching.watch import Watch
 from scorecast.flows.windows import Request
 from scorecast.reports.entry import Entry
 from scorecast.reports.index import render_index

@@ -9,11 +9,11 @@ from typing import Any, Self, TypeVar
 
 from pydantic import ValidationError
 
-from ..sql.section import Section
-from .serving.notifications import Notify
-from .serving.prefect_server import shared_connection
-from .settings import Report, Settings
-from .shelf import Shelf
+from ...sql.section import Section
+from ..serving.notifications import Notify
+from ..serving.prefect_server import shared_connection
+from ..settings import Report, Settings
+from ..shelf import Shelf
 
 Part = TypeVar("Part", bound=Section)
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ..sql.errors import without_logins
+from ...sql.errors import without_logins
 
 _FOLDERS = re.compile(r"""(?<![^\s'"(=])(?:[A-Za-z]:)?[/\\](?:[^\s/\\'"]+[/\\])+""")
 _LONGEST = 1500

@@ -3,8 +3,8 @@
 import datetime
 import math
 
-from ..reports.summary.data import DateRange
-from ..sql.calendar.steps import DAY, step_named
+from ...reports.summary.data import DateRange
+from ...sql.calendar.steps import DAY, step_named
 
 _LONGEST_MONTH, _LONGEST_FISCAL_PERIOD = 31, 35
 """In days."""

@@ -4,13 +4,13 @@ import datetime
 import zoneinfo
 from dataclasses import dataclass, replace
 
-from ..reports.status import State
-from ..reports.summary.data import DateRange
-from ..reports.summary.verdicts import GateResult
-from ..reports.text.verdicts import gate_sentence
+from ...reports.status import State
+from ...reports.summary.data import DateRange
+from ...reports.summary.verdicts import GateResult
+from ...reports.text.verdicts import gate_sentence
+from ..settings import Settings
+from ..steps.publish import Published
 from .overdue import overdue_from
-from .settings import Settings
-from .steps.publish import Published
 
 
 @dataclass(frozen=True, kw_only=True)

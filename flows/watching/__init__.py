@@ -1,0 +1,1 @@
+"""The state of a workspace: how it is judged, recorded and told."""
