@@ -3,32 +3,21 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ...metrics.findings import ALL, Count, Note, NoteKind, SalesCount
-from ...metrics.kernels.compiled import Floats
 from ...metrics.ranking import swings
-from ...metrics.ranking.contest import Contest
+from ...metrics.ranking.contest import Contest, without_noise
 from ...metrics.ranking.doubts import FLAWS, DoubtKind
-from ...metrics.ranking.swings import Tally
+from ...metrics.ranking.swings import Finding, Tally
 from ...reports.summary.verdicts import Doubt
 from ...sql.scores import suspects
 from ...sql.scores.suspects import Labelled, Sums
 from .comparison import Comparison
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Finding:
-    kind: DoubtKind
-    n: float
-    at_stake: float
-    """In units."""
-    swing: Floats
-    periods: Sequence[int] = ()
-    model: str | None = None
+from .omissions import Omissions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +27,6 @@ class DoubtFinder:
     accepted: Collection[DoubtKind]
     inherited: Sequence[Doubt] = ()
     """For a total, those of the rows that it adds up."""
-    _uncompared: dict[str, Labelled] = field(default_factory=dict, init=False)
 
     def doubts(self, segment: str, contest: Contest) -> list[Doubt]:
         """The contest may be among some of the comparison's models."""
@@ -49,8 +37,9 @@ class DoubtFinder:
             self._in_omissions,
             self._handed_down,
         )
-        found = sorted((each for source in sources for each in source(segment, contest)), key=lambda each: each.n)
-        # Two signs of one flaw may rest on the same rows.
+        found = [each for source in sources for each in source(segment, contest)]
+        # Two signs of one flaw may rest on the same rows, so only the graver counts.
+        found.sort(key=lambda each: without_noise(np.fmax(each.swing, 0).max()))
         findings = list({each.kind: each for each in found}.values())
         if not findings:
             return []
@@ -73,13 +62,9 @@ class DoubtFinder:
             for each, explained in reversed(list(zip(findings, explains, strict=True)))
         ]
 
-    def share_omitted_by(self, model: str, segment: str) -> float:
-        """Of the sales that some other model forecast, while this one was running."""
-        own = replace(self, comparison=replace(self.comparison, ranked=[model]))
-        if DoubtKind.OMITTED_FORECASTS in self.accepted or own._is_all_compared:
-            return 0
-        most = own._beyond(model)[segment]["omitted"].column("actual", self.comparison.models).max()
-        return float(most / (most + own._whole[segment][""].column("actual", [model])[0])) if most else 0
+    @cached_property
+    def _omissions(self) -> Omissions:
+        return Omissions(self.comparison)
 
     @cached_property
     def _whole(self) -> Labelled:
@@ -98,22 +83,10 @@ class DoubtFinder:
     def _sold(self) -> float:
         return float(self._whole[ALL][""].column("actual", self.comparison.ranked)[0])
 
-    @property
-    def _is_all_compared(self) -> bool:
-        return len(self.comparison.common) == len(self.comparison.patterns)
-
-    def _beyond(self, leader: str) -> Labelled:
-        """Only while all the models were running: a late start or an early end is no omission."""
-        if leader not in self._uncompared:
-            comparison = self.comparison
-            reader = comparison.reader.between(*comparison.shared_span)
-            self._uncompared[leader] = suspects.uncompared(reader, comparison.metric, comparison.common, leader)
-        return self._uncompared[leader]
-
     def _tally(self, segment: str, contest: Contest) -> Tally:
         return self._whole[segment][""].tally(contest.models)
 
-    def _in_actuals(self, segment: str, contest: Contest) -> Iterator[_Finding]:
+    def _in_actuals(self, segment: str, contest: Contest) -> Iterator[Finding]:
         by_kind: dict[DoubtKind, list[tuple[float, Sums]]] = defaultdict(list)
         for label, sums in self._suspect[segment].items():
             kind, share = suspects.parse_label(label)
@@ -129,18 +102,18 @@ class DoubtFinder:
                 distinct = self.comparison.counts.sales[SalesCount.SALES_FORECAST]
                 swing = swings.of_stock_outs(whole, suspect, repeats=max(self._sold / (distinct or 1), 1))
             periods = [period for _, sums in parts for period in sums.periods]
-            yield _Finding(kind=kind, n=suspect.n[0], at_stake=suspect.at_stake.mean(), swing=swing, periods=periods)
+            yield Finding(kind=kind, n=suspect.n[0], at_stake=suspect.at_stake.mean(), swing=swing, periods=periods)
 
-    def _in_unsold_series(self, segment: str, contest: Contest) -> Iterator[_Finding]:
+    def _in_unsold_series(self, segment: str, contest: Contest) -> Iterator[Finding]:
         """Without history, no single row shows that a series is absent, but the whole window does."""
         has_strangers = any(note.kind == NoteKind.SERIES_WITHOUT_ACTUALS for note in self.notes)
         may_lack = (has_strangers and self.comparison.rules.missing == "zero") or not self._sold
         if may_lack and (sums := self._unsold[segment][""]).by_model:
             whole, unsold = self._tally(segment, contest), _with_stake(sums.tally(contest.models), 1)
             swing = swings.of_lost_sales(replace(whole, loss=whole.rps), replace(unsold, loss=unsold.rps), 1)
-            yield _Finding(kind=DoubtKind.ABSENT_SERIES, n=unsold.n[0], at_stake=unsold.at_stake.mean(), swing=swing)
+            yield Finding(kind=DoubtKind.ABSENT_SERIES, n=unsold.n[0], at_stake=unsold.at_stake.mean(), swing=swing)
 
-    def _in_skipped_rows(self, segment: str, contest: Contest) -> Iterator[_Finding]:
+    def _in_skipped_rows(self, segment: str, contest: Contest) -> Iterator[Finding]:
         """They were never scored, so they have no segment. Each is judged by the most that it could hold."""
         skipped = min(self.comparison.counts.by_model[model][Count.ABSENT_ROW] for model in contest.models)
         if not skipped or self.comparison.rules.missing is not None:
@@ -153,26 +126,13 @@ class DoubtFinder:
         with np.errstate(all="ignore"):
             swing = cost / self._tally(segment, contest).rps
         at_stake = zeros @ [part.actual[0] / part.n[0] for part in parts]
-        yield _Finding(kind=DoubtKind.SKIPPED_ZEROS, n=zeros.sum(), at_stake=at_stake, swing=swing)
+        yield Finding(kind=DoubtKind.SKIPPED_ZEROS, n=zeros.sum(), at_stake=at_stake, swing=swing)
 
-    def _in_omissions(self, segment: str, contest: Contest) -> Iterator[_Finding]:
-        if self._is_all_compared:
-            return
-        models, beyond = contest.models, self._beyond(contest.models[0])[segment]
-        omitted, shared = beyond["omitted"].tally(models), beyond["shared"].tally(models)
-        if (both := omitted + shared).n.any():
-            leader_loss = beyond["shared"].column("leader_loss", models)
-            made = {model: sum(self.comparison.forms(model).values()) for model in self.comparison.ranked}
-            yield _Finding(
-                kind=DoubtKind.OMITTED_FORECASTS,
-                n=both.n.max(),
-                at_stake=both.actual.max(),
-                swing=swings.of_omissions(self._tally(segment, contest), omitted, shared, leader_loss, contest.power),
-                periods=beyond["omitted"].periods + beyond["shared"].periods,
-                model=models[0] if omitted.actual.max() > shared.actual.max() else min(made, key=made.__getitem__),
-            )
+    def _in_omissions(self, segment: str, contest: Contest) -> Iterator[Finding]:
+        if self._omissions.are_any:
+            yield from self._omissions.findings(segment, contest, self._tally(segment, contest))
 
-    def _handed_down(self, segment: str, contest: Contest) -> Iterator[_Finding]:
+    def _handed_down(self, segment: str, contest: Contest) -> Iterator[Finding]:
         """A total cannot tell which of its rows hold the flaw, so any of them may."""
         for doubt in self.inherited:
             if doubt.segment == ALL:
@@ -182,7 +142,7 @@ class DoubtFinder:
                     swing = np.full(whole.n.size, math.inf if doubt.explains_lead else 0)
                 else:
                     swing = swings.of_wrong_level(whole, whole, 1 if doubt.favours == "higher" else -1)
-                yield _Finding(
+                yield Finding(
                     kind=doubt.kind, n=doubt.n, at_stake=whole.at_stake.mean(), swing=swing, model=doubt.model
                 )
 

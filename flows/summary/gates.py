@@ -16,6 +16,7 @@ from ...reports.summary.verdicts import GateResult
 from ..gate_settings import Gate
 from .contests import clusters_of
 from .judging import Judged
+from .omissions import omits_much
 
 _TAIL = FALSE_WINNER_RATE / 2
 _MIN_PERIODS = 3
@@ -85,7 +86,8 @@ class Gatekeeper:
         others = [doubt for doubt in self.judged.doubts.get(gate.segment, ()) if doubt.favours != "omitting"]
         kinds = [doubt.kind for doubt in (*others, *flaws) if doubt.explains_lead]
         kinds += [doubt.kind for doubt in flaws if alone and not doubt.accepted and doubt.at_stake > 1 - FULL_SHARE]
-        if self.judged.finder.share_omitted_by(gate.model, gate.segment) > 1 - FULL_SHARE:
+        may_omit = DoubtKind.OMITTED_FORECASTS in own.finder.accepted
+        if not may_omit and omits_much(self.judged.comparison, gate.model, gate.segment):
             kinds.append(DoubtKind.OMITTED_FORECASTS)
         return in_doubt(kinds) if kinds else None
 

@@ -1,6 +1,7 @@
 """How much of a lead each flaw could account for. A swing is a share of the rival's score, as a skill is."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from ..kernels.compiled import Flags, Floats
 from .common_rows import FULL_SHARE
 from .contest import LEVEL_WITHIN
+from .doubts import DoubtKind
 from .evidence import FALSE_WINNER_RATE
 
 
@@ -27,6 +29,19 @@ class Tally:
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(**{each.name: getattr(self, each.name) + getattr(other, each.name) for each in fields(self)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """One flaw in a contest's rows, with its swing against each model."""
+
+    kind: DoubtKind
+    n: float
+    at_stake: float
+    """In units."""
+    swing: Floats
+    periods: Sequence[int] = ()
+    model: str | None = None
 
 
 @np.errstate(all="ignore")

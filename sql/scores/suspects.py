@@ -74,3 +74,7 @@ def unsold_series(reader: ScoreReader, patterns: Sequence[Pattern], periods: int
 def uncompared(reader: ScoreReader, metric: Metric, patterns: Sequence[Pattern], leader: str) -> Labelled:
     """Under the labels `omitted`, which the leader lacks, and `shared`."""
     return _labelled(reader.ask("uncompared", patterns, leader=leader, loss=metric.sums[0].name))
+
+
+def lacked_series(reader: ScoreReader, leader: str) -> Labelled:
+    return _labelled(reader.ask("lacked_series", leader=leader))

@@ -261,13 +261,16 @@ def without(world, omits, model="other"):
     return forecasts[(forecasts["model"] != model) | ~omits(forecasts)]
 
 
-def test_a_model_that_omits_most_of_the_sales_is_in_doubt():
+@pytest.mark.parametrize("other_has_more_origins", [False, True])
+def test_a_model_that_omits_most_of_the_sales_is_in_doubt(other_has_more_origins):
     world = World(1.5, series=100, days=28)
     world.rates[:4] *= 150
     world.sales = world.rng.poisson(world.rates)
     gates = [{"model": "true", "not_worse_than": "other"}, {"model": "true", "metric": "mrps", "max": 1e6}]
     gates.append({"model": "other", "metric": "mrps", "max": 1e6})
-    result = compare(without(world, lambda rows: rows["series_id"] < 4, "true"), world.actuals(), gates=gates)
+    forecasts = without(world, lambda rows: rows["series_id"] < 4, "true")
+    earlier = forecasts[forecasts["model"] == "other"].assign(origin=np.datetime64(MONDAY) + HISTORY - 8)
+    result = compare(pd.concat([forecasts] + [earlier] * other_has_more_origins), world.actuals(), gates=gates)
     doubt = result.record.doubts[0]
     assert (overall(result).leader, overall(result).standing, doubt.model) == ("true", "doubtful", "true")
     assert doubt.at_stake == pytest.approx(world.sales[:4, HISTORY:].sum() / world.sales[:, HISTORY:].sum())
