@@ -3,6 +3,8 @@
 import json
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ..errors import InputError, listed
 from ..sources.names import plain
 from .families import Family, families_of
@@ -17,6 +19,8 @@ _OURS = {plain(role) for role in (*_POINTS, Role.VARIANCE, Role.SIZE, Role.ZERO_
 _BOOKKEEPING = ("h", "horizon", "step", "fold", "window", "index", "id")
 """Nobody expects these to be ranked, so they need no note."""
 _SHOWN = 12
+_MASS_ROUNDING = 0.05
+"""How far from 1 rounded probabilities may add up."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,8 @@ def choose(glimpse: Glimpse, columns: list[str], keys: dict[str, list[str]], has
     given = _given_parts(table)
     claimed = {part.column for part in given}
     numbers = [c for c in columns if c not in claimed and (plain(c) in _OURS or glimpse.holds_numbers(c))]
-    families = families_of(numbers, given, glimpse)
+    draws = _numbered_draws(glimpse, numbers) if keys["series_id"] and not given else []
+    families = families_of([c for c in numbers if not (draws and c.isdecimal())], given + draws, glimpse)
     if any(table.spec.theirs(role) for role in _POINTS):
         return Choice(_as_set(table, families, given), [])
     families = _with_orphans_placed(table, families, is_set=bool(given))
@@ -67,6 +72,19 @@ def choose(glimpse: Glimpse, columns: list[str], keys: dict[str, list[str]], has
 def is_prophet(table: Table) -> bool:
     """Its other columns are the terms that add up to the forecast."""
     return bool(table.find("yhat", "yhat1") and table.find("trend"))
+
+
+def _numbered_draws(glimpse: Glimpse, columns: list[str]) -> list[Part]:
+    """An array of draws that was made a data frame has the columns 0, 1, 2 and so on."""
+    numbered = [column for column in columns if column.isdecimal()]
+    if len(numbered) < 2 or numbered != [str(number) for number in range(len(numbered))]:
+        return []
+    if np.allclose(np.nansum([glimpse.numbers(column) for column in numbered], axis=0), 1, atol=_MASS_ROUNDING):
+        raise InputError(
+            f"{glimpse.table.label}: the columns {listed(numbered)} add up to 1, so they may be probabilities. "
+            "Call draws sample_0, sample_1 and so on, or give probabilities as a list `pmf`."
+        )
+    return [Part(column=column, model="", role=Role.DRAW, number=column) for column in numbered]
 
 
 def _given_parts(table: Table) -> list[Part]:

@@ -81,6 +81,9 @@ def _mapping(table: Table, family: Family, columns: dict[str, list[str]], items:
 def _named_by_column(mapping: Mapping, *, is_alone: bool) -> Mapping:
     if mapping.model is None:
         return mapping
+    if is_alone and mapping.model == "0":
+        # That is what pandas calls a column without a name.
+        return replace(mapping, model=None)
     may_follow_file = is_alone and not names_a_method(mapping.model)
     return replace(mapping, columns=mapping.columns | {"model": [], "file_model": [FILE_MODEL] * may_follow_file})
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...metrics.kernels.compiled import Floats
+from ...metrics.kernels.compiled import Flags, Floats
 from ..session import as_input_errors
 from .families import Family
 from .glimpse import Glimpse
@@ -24,9 +24,11 @@ def doubt_about(families: list[Family], glimpse: Glimpse) -> str | None:
     suspects = [name for name in lone if not names_a_method(name) or _extends_any(name, points)]
     if len(points) < 2 or not suspects:
         return None
-    values = {column: glimpse.numbers(column) for column in points}
-    flags = [name for name in suspects if np.isin(values[name][~np.isnan(values[name])], (0, 1)).all()]
-    pairs = sorted({pair for name in suspects for pair in _nearest_on_each_side(name, values)})
+    values = np.array([glimpse.numbers(column) for column in points])
+    is_flag = (np.isin(values, (0, 1)) | np.isnan(values)).all(axis=1)
+    places = [points.index(name) for name in suspects]
+    flags = [points[place] for place in places if is_flag[place]]
+    pairs = sorted({(points[low], points[high]) for at in places for low, high in _nearest_on_each_side(at, values)})
     if not flags and not pairs:
         return None
     table = glimpse.table
@@ -59,11 +61,13 @@ def _extends_any(name: str, others: list[str]) -> bool:
     return any(name != other and name.startswith(other) and not name[len(other)].isalnum() for other in others)
 
 
-def _nearest_on_each_side(name: str, values: dict[str, Floats]) -> list[tuple[str, str]]:
+def _nearest_on_each_side(place: int, values: Floats) -> list[tuple[int, int]]:
     """Pairs of a lower and a higher column, as far as the first rows show."""
-    others = [other for other in values if other != name]
-    gaps = np.nan_to_num(np.array([values[other] for other in others]) - values[name], posinf=0, neginf=0)
-    sizes = np.abs(gaps).sum(axis=1)
-    above, below = ((side.all(axis=1) & (sizes > 0)).nonzero()[0] for side in (gaps >= 0, gaps <= 0))
-    pairs = [(name, others[above[sizes[above].argmin()]])] if above.size else []
-    return pairs + ([(others[below[sizes[below].argmin()]], name)] if below.size else [])
+    higher, lower = (values > values[place]).any(axis=1), (values < values[place]).any(axis=1)
+
+    def nearest(among: Flags) -> list[int]:
+        found = np.flatnonzero(among)
+        with np.errstate(invalid="ignore"):
+            return [int(at) for at in found[np.nansum(np.abs(values[found] - values[place]), axis=1).argsort()[:1]]]
+
+    return [(place, at) for at in nearest(higher & ~lower)] + [(at, place) for at in nearest(lower & ~higher)]

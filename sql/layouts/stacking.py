@@ -8,7 +8,7 @@ import pyarrow as pa
 from ..session import Session, as_input_errors
 from .table import Table
 
-HEADER, CELL = "__header", "__cell"
+HEADER, CELL, IS_TOTAL = "__header", "__cell", "__is_total"
 _SMALL_BATCH = 2048
 """DuckDB works on so many rows at a time, and gains nothing from batches that are smaller."""
 
@@ -29,15 +29,18 @@ def stacked(session: Session, table: Table, headers: dict[str, str]) -> Table:
 
 
 def _stacked_cells(cells: pa.Table, kept: list[str], headers: dict[str, str]) -> pa.Table:
-    """Each column becomes a batch that shares the other columns' memory."""
     kinds = {cells.schema.field(name).type for name in headers} - {pa.null()}
     are_numbers = all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in kinds)
     kind = kinds.pop() if len(kinds) == 1 else pa.float64() if are_numbers else pa.string()
-    others, zeros = cells.select(kept), pa.array(np.zeros(len(cells), np.int32))
-    rows = pa.concat_tables(
-        others.append_column(HEADER, pa.DictionaryArray.from_arrays(zeros, [header])).append_column(
-            CELL, cells[name].cast(kind, safe=False)
-        )
-        for name, header in headers.items()
+    others, columns = cells.select(kept), [cells[name].cast(kind, safe=False) for name in headers]
+    if len(cells) < _SMALL_BATCH:
+        header, row = np.divmod(np.arange(len(cells) * len(headers)), max(len(cells), 1))
+        values = pa.chunked_array([chunk for column in columns for chunk in column.chunks], kind).combine_chunks()
+        rows = others.take(row).append_column(HEADER, pa.array(headers.values()).take(header))
+        return rows.append_column(CELL, values)
+    # Each column becomes a batch that shares the other columns' memory.
+    zeros = pa.array(np.zeros(len(cells), np.int32))
+    return pa.concat_tables(
+        others.append_column(HEADER, pa.DictionaryArray.from_arrays(zeros, [header])).append_column(CELL, column)
+        for header, column in zip(headers.values(), columns, strict=True)
     )
-    return rows.combine_chunks() if len(cells) < _SMALL_BATCH else rows

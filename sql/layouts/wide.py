@@ -47,9 +47,20 @@ def by_period(glimpse: Glimpse, value: str) -> Mapping | None:
             f"Set `origin` in [{table.section}] to the last period before F1, such as 1913 for d_1913."
         )
     long = stacked(session, table, periods)
-    relation = session.define("layouts/less_totals", relation=long.relation, ids=columns["series_id"], totals=_TOTALS)
+    long = _with_totals_marked(session, table, long, columns)
     columns |= {"horizon" if steps else "date": [HEADER], value: [CELL]}
-    return Mapping(replace(long, relation=relation), columns, sparse=True, is_sheet=True)
+    return Mapping(long, columns, sparse=True, is_sheet=True)
+
+
+def _with_totals_marked(session: Session, sheet: Table, long: Table, columns: dict[str, list[str]]) -> Table:
+    ids = columns["series_id"]
+    rows = sheet.relation if sheet.cells is None or not ids else session.register(sheet.cells.select(ids))
+    if not ids or not session.rows("layouts/any_total", relation=rows, ids=ids, pattern="|".join(_TOTALS)):
+        return long
+    relation = session.define(
+        "layouts/sheet_totals", relation=long.relation, ids=ids, keys=used(columns), words=_TOTALS
+    )
+    return replace(long, relation=relation, types=session.types(relation))
 
 
 def _is_total(name: str) -> bool:
@@ -73,7 +84,7 @@ def by_series(glimpse: Glimpse, value: str) -> Mapping | None:
         return None
     if value != "mean" and any(map(names_a_covariate, names)):
         return None
-    long = stacked(glimpse.session, table, {name: name for name in names if name.lower() not in _TOTALS})
+    long = stacked(glimpse.session, table, {name: name for name in names})
     return Mapping(long, columns | {"series_id": [HEADER], value: [CELL]}, sparse=True)
 
 

@@ -6,7 +6,7 @@ from ..calendar.spec import Grain
 from ..errors import InputError, described
 from ..layouts.columns import FORECAST_NUMBERS, KEYS, LISTS
 from ..layouts.mapping import Mapping
-from ..layouts.stacking import HEADER
+from ..layouts.stacking import HEADER, IS_TOTAL
 from ..layouts.table import FRACTIONAL, is_number, is_text
 from ..session import Session, as_input_errors
 from .dates import parse_dates
@@ -71,6 +71,7 @@ class TableParser:
                 },
                 constants={ours: each for ours, each in constants.items() if each[0] is not None},
                 is_echo=is_echo,
+                has_totals=IS_TOTAL in self.table.types,
                 level_set=level_set,
                 sparse=first.sparse,
                 dates=self._dates,

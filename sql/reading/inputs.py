@@ -31,6 +31,8 @@ class Reading:
     """The levels of the `quantiles` lists, by their `level_set`."""
     dated_by_end: bool = False
     """Whether the name of the forecasts' date column says that it is a period's last day."""
+    target: str | None = None
+    """Which of a hub's targets the forecasts are for."""
     id_columns: IdColumns = field(default_factory=list)
     layouts: list[str] = field(default_factory=list)
     unused_columns: list[str] = field(default_factory=list)
@@ -69,6 +71,7 @@ def read(session: Session, inputs: Inputs, scope: Scope | None = None) -> Readin
         dated_by_end=sent.dated_by_end,
         layouts=sent.layouts,
         unused_columns=sent.unused_columns,
+        target=sent.target,
         id_columns=ids,
         notes=sent.notes + restated + sources.notes,
     )

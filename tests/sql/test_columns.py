@@ -113,6 +113,7 @@ def test_parts_of_a_forecast_are_one_model(cases, file, model, metric, expected)
         ({"ses_0.1": RATES, "ses_0.3": RATES[::-1]}, {"ses_0.1": "poisson", "ses_0.3": "poisson"}),
         ({"gbm_0.1": RATES, "gbm_0.9": RATES + 4}, {"gbm": "quantiles"}),
         ({"rolling_mean": 9, "rolling_median": 8}, {"rolling_mean": "poisson", "rolling_median": "poisson"}),
+        ({"0": 9, "1": 12, "2": 7}, {"model": "samples"}),
         ({"y_s0": 9, "y_s1": 12}, {"model": "samples"}),
         ({"predictions": 10, "0.1": 8, "0.9": 12, "target_name": "y"}, {"predictions": "quantiles"}),
         ({"a": 10, "a_sd": 5, "b": 9}, {"a": "negative_binomial", "b": "poisson"}),

@@ -145,6 +145,14 @@ def test_m5_sheets():
     )
 
 
+@pytest.mark.parametrize("series", [3, 2100])
+def test_sheets_of_many_columns(series):
+    sales = pd.DataFrame(np.arange(series * 510).reshape(series, -1) % 7).add_prefix("d_").rename_axis("id")
+    forecasts = (sales[["d_508", "d_509"]] + 1).set_axis(["F1", "F2"], axis=1)
+    found = score(compare(forecasts, sales, origin=507), "model")
+    assert (found["n"], found["mae"]) == (2 * series, 1)
+
+
 def test_forms_meet_in_one_table():
     rows = [
         {"model": "poisson", "mean": 2.0},
@@ -255,8 +263,21 @@ def test_columns_mean_what_they_say_beside_nixtla_s_keys(columns, mapping, forms
 
 
 def test_a_brand_named_total_is_a_series():
-    sheet = frame("brand sku 2024-01", ("Total", "oil", 1), ("Acme", "Total", 1), ("Total", None, 2))
-    assert compare(sheet, sheet).summary["rows"][0]["read"] == 1
+    sheet = frame("brand sku 2024-01", ("Total", "oil", 4), ("Acme", "oil", 7), ("Total", None, 11))
+    assert compare(sheet, sheet).summary["rows"][0]["read"] == 2
+
+
+@pytest.mark.parametrize("missing", [None, "zero"])
+@pytest.mark.parametrize("sides", ["forecasts", "actuals", "forecasts actuals"])
+def test_a_sheet_s_totals_stay_out_of_the_headline(sides, missing):
+    header = "region sku 2024-01 2024-02"
+    parts = [("north", "a", 4, 6), ("north", "b", 1, 9), ("south", "a", 7, 2), ("south", "b", 3, 3)]
+    totals = [("north Total", None, 5, 15), ("Subtotal", None, 1, 1), ("Subtotal", None, 2, 2), ("Total", None, 15, 20)]
+    sheets = (frame(header, *parts, *totals * (side in sides)) for side in ("forecasts", "actuals"))
+    summary = compare(*sheets, missing=missing).summary
+    assert (score(summary, "model")["n"], summary["sales"]["total"]) == (8, 35)
+    assert not summary["doubts"]
+    assert summary["totals"] or sides != "forecasts actuals"
 
 
 def test_nixtla_s_other_columns_are_no_models():

@@ -4,7 +4,11 @@ WITH typed AS (
         {% for ours, each in fields.items() %}
         {% if each|length > 1 %}unnest([{% endif %}
         {% for parts in each %}
-        {% for column, kind in parts %}{% if not loop.first %} || '_' || {% endif %}{% include "reading/value.sql" %}{% endfor %}
+        {% for column, kind in parts %}
+        {% if not loop.first %} || '_' || {% endif %}
+        {% if has_totals and ours == "series_id" %}coalesce({% include "reading/value.sql" %}, if(__is_total, '', NULL))
+        {% else %}{% include "reading/value.sql" %}{% endif %}
+        {% endfor %}
         {% if not loop.last %},{% endif %}
         {% endfor %}
         {% if each|length > 1 %}]){% endif %} AS {{ ours }},

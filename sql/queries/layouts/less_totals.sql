@@ -1,4 +1,0 @@
-SELECT * FROM {{ relation }}
-WHERE NOT list_contains(
-    {{ totals|bound }}, coalesce({% for column in ids|reverse %}lower({{ column }}::VARCHAR), {% endfor %} '')
-)
