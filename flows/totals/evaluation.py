@@ -89,7 +89,7 @@ class Evaluator:
         horizons = f"up to {total.horizons.up_to}" if isinstance(total.horizons, UpTo) else total.horizons
         entry = TotalScores(name=total.title, by=total.by, period=total.period, horizons=horizons)
         if derived.snapshot:
-            found = self._scored(entry, derived.snapshot, [*compress(self._parts.models, derived.methods.any(axis=0))])
+            found = self._scored(entry, derived.snapshot, [*compress(self._parts.models, derived.methods.sum(axis=0))])
         else:
             found = self._empty(entry, why_empty(derived))
         return replace(found, entry=with_derivation(found.entry, derived, self._parts.models, self._bottom))

@@ -28,8 +28,10 @@ class OverTime:
 
     def __init__(self, parts: Snapshot, writer: TotalWriter) -> None:
         self._writer, self._derived, self._has_own_draws = writer, Derived.empty(parts), False
-        counted = [parts.outcome(name) for name in ("value", "stock") if name in parts.history_files.types]
-        self._whole = not any((np.floor(values) < values).any() for values in counted)
+        self._whole = np.ones(len(parts.series), np.bool_)
+        for values in map(parts.outcome, {"value", "stock"}.intersection(parts.history_files.types)):
+            fractions = np.flatnonzero(np.floor(values) < values)
+            self._whole[np.searchsorted(parts.history.offsets, fractions, side="right") - 1] = False
 
     def prepare(self, stretches: Stretches) -> Sums:
         parts, cells = stretches.parts, np.flatnonzero(stretches.complete)
@@ -41,7 +43,7 @@ class OverTime:
             period=parts.period,
             stock=parts.stock,
             actual=parts.actual,
-            whole=self._whole,
+            whole=self._whole[stretches.series][parts.cell // stretches.complete.shape[1]],
         )
         pieces, methods, has_own_draws = [], np.zeros_like(self._derived.methods), False
         for added in add_up(given):

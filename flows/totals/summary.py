@@ -14,7 +14,7 @@ from ...reports.summary.data import ModelFacts, RowCount
 from ...reports.summary.totals import Adding, TotalScores
 from ...reports.summary.verdicts import GateResult
 from ...sql.calendar.timeline import Reason
-from ...sql.derive.spans import INCOMPLETE, usual_length
+from ...sql.derive.spans import INCOMPLETE
 from ...sql.session import Session
 from ...sql.snapshot.snapshot import Snapshot
 from ..gate_settings import Gate
@@ -34,7 +34,7 @@ def summarise_total(snapshot: Snapshot, scope: Scope, settings: Settings) -> Sum
     """`scope` is that of the bottom level, of whose notes only those that fail gates are passed on."""
     calendar, given = snapshot.rules.calendar, scope.rules.calendar
     own = settings.model_copy(update={"evaluation": snapshot.evaluation})
-    window = max(round(scope.window * usual_length(given) / usual_length(calendar)), 1)
+    window = max(round(scope.window * given.seconds / calendar.seconds), 1)
     with closing(Session(snapshot.folder, settings.memory_limit)) as session:
         own_scope = replace(
             scope, rules=snapshot.rules, notes=[note for note in scope.notes if note.kind in _STALE], window=window

@@ -52,8 +52,8 @@ class Parts:
     stock: Floats
     actual: Floats
     """Tables reach at least this far, so that cutting off a tail never makes an outcome impossible."""
-    whole: bool
-    """Whether sales and stock come in whole units."""
+    whole: Flags
+    """Whether its series' sales and stock come in whole units."""
 
 
 def add_up(parts: Parts) -> Iterator[Added]:
@@ -73,6 +73,7 @@ class _Adder:
         self._parts = parts
         self._sizes = np.bincount(parts.total + 1)[1:]
         self._open = np.ones(self._sizes.size, np.bool_)
+        self._whole = self._sum(parts.whole) == self._sizes
 
     def _sum(self, values: Floats | Flags) -> Floats:
         return np.asarray(np.bincount(self._parts.total + 1, values, self._sizes.size + 1)[1:], np.float64)
@@ -141,11 +142,11 @@ class _Adder:
 
     def tables(self) -> Iterator[Added]:
         parts = self._parts
-        if not parts.whole or not self._open.any():
+        if not (self._whole & self._open).any():
             return
         tops = np.ceil(np.minimum(np.maximum(self._each(largest), 2 * parts.actual), parts.stock))
         widths = self._sum(tops + 1)
-        for totals in _blocks(self._take(widths <= _WIDEST_TABLE), self._sum(tops + DRAWS // 4)):
+        for totals in _blocks(self._take(self._whole & (widths <= _WIDEST_TABLE)), self._sum(tops + DRAWS // 4)):
             found = list(self._parts_of(totals))
             own_tops = [tops[rows].astype(np.int64) for rows, _, _ in found]
             tables = np.concatenate([as_tables(each[2], top) for each, top in zip(found, own_tops, strict=True)])
@@ -162,7 +163,7 @@ class _Adder:
             out = np.zeros((totals.size, DRAWS))
             for rows, owner, forecast in self._parts_of(totals):
                 self._add_draws(rows, owner, as_draws(forecast), np.ones(rows.size, np.bool_), out)
-            yield Added(totals, Samples(out.round() if self._parts.whole else out), Method.INDEPENDENT)
+            yield Added(totals, Samples(np.where(self._whole[totals, None], out.round(), out)), Method.INDEPENDENT)
 
 
 def _of_counts(value_of: Callable[[NegativeBinomial], Floats]) -> Callable[[Forecast], Floats | float]:

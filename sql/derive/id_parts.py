@@ -57,10 +57,12 @@ def split_ids(ids: pa.Array, columns: int) -> IdParts:
     rest = pc.replace_substring_regex(words, f"(^| +)({_SURE}|{_WORD})($| +)", "")
     is_open, says_total = _holds(rest, "^$")[index], pc.not_equal(rest, words).to_numpy(zero_copy_only=False)[index]
     is_only_words = is_open.all(axis=1) & says_total.any(axis=1)
+    # Under a root called "total", a shorter path is no product.
+    is_branch = (is_open & says_total).all(axis=0).any() & is_open[:, varies].any(axis=1)
     return IdParts(
         codes=pc.dictionary_encode(rest).indices.to_numpy().astype(np.int64)[index[:, varies]],
         is_open=is_open[:, varies],
         says_total=says_total[:, varies].any(axis=1) | is_only_words,
-        is_surely_total=_holds(words, _SURE)[index[:, varies]].any(axis=1) | is_only_words,
+        is_surely_total=_holds(words, _SURE)[index[:, varies]].any(axis=1) | is_only_words | is_branch,
         places=varies.tolist() if depth == columns > 1 else None,
     )

@@ -95,7 +95,7 @@ def _by_ids(ids: IdParts, sample: Sample, suspect: Flags, leaves: Flags) -> Iter
         keys, group = np.unique(ids.keys(by)[leaves], return_inverse=True)
         named = _places(own_keys, keys)
         sold_alike = _places(marks, np.bincount(group, sales[leaves] @ weights).astype(np.float32))
-        place = np.where(named >= 0, named, np.where(marks > 0, sold_alike, -1))
+        place = np.where(named >= 0, named, np.where(own.sum(axis=1) >= _UNITS_IF_SHORTER, sold_alike, -1))
         if (place < 0).all():
             continue
         sums = sums_by(group, sales[leaves])[place]

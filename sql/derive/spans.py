@@ -36,14 +36,20 @@ class Spans:
     """For horizons, each number of periods that some series has. Otherwise a single 1."""
 
     def within(self, periods: range | None) -> "Spans":
-        """Without the spans that end outside these periods of the parts."""
+        """The spans that end in these periods of the parts, and as unfinished those that their end cuts off."""
         if periods is None:
             return self
-        inside = (self.last >= periods.start) & (self.last < periods.stop)
+        inside = (self.last >= periods.start) & (self.first < periods.stop)
+        slots = replace(
+            self.slots, reason=np.where(self.last < periods.stop, self.slots.reason, Reason.UNFINISHED_PERIOD)
+        )
         of_family = np.where(inside[self.of_family], self.of_family, -1)
         used = np.append((of_family >= 0).any(axis=1), False)
         return replace(
-            self, of_family=of_family, family_of_slot=np.where(used[self.family_of_slot], self.family_of_slot, -1)
+            self,
+            slots=slots,
+            of_family=of_family,
+            family_of_slot=np.where(used[self.family_of_slot], self.family_of_slot, -1),
         )
 
 
@@ -79,15 +85,11 @@ def reasons_of_runs(snapshot: Snapshot, first: Ints, last: Ints) -> Ints:
 def calendar_of(total: Total, parts: Calendar) -> Calendar:
     if total.period is None or total.period == parts.grain:
         return parts
-    own = Calendar(total.period, _ANCHORS.get(total.period, 1))  # type: ignore[arg-type]
-    if not parts.has_dates or usual_length(own) < usual_length(parts):
+    own = Calendar(total.period, _ANCHORS.get(total.period, 1))
+    if not parts.has_dates or own.seconds < parts.seconds:
         have = f"are by {parts.grain}" if parts.has_dates else "have no dates"
         raise InputError(f"The total {total.title!r} is by {total.period}, but the forecasts {have}.")
     return own
-
-
-def usual_length(calendar: Calendar) -> float:
-    return float(np.diff(calendar.start(np.arange(calendar.window + 1))).mean())
 
 
 def holding(coarse: Calendar, fine: Calendar, periods: Ints) -> Ints:

@@ -17,6 +17,7 @@ def added(forecast, stock=np.inf, actual=0.0, whole=True):
     """Each total's own forecast, where every DAYS parts make one."""
     rows = np.arange(forecast.shape[0])
     stock, actual = (np.broadcast_to(np.asarray(each, float), rows.shape).copy() for each in (stock, actual))
+    whole = np.full(rows.size, whole)
     parts = Parts(built=[(rows, forecast)], total=rows // DAYS, period=rows, stock=stock, actual=actual, whole=whole)
     return list(add_up(parts))
 

@@ -296,6 +296,22 @@ def test_totals_follow_the_chosen_rows_and_the_columns_of_the_id():
     assert_points(total_of(result, "over horizons 1-3"), rows[rows.horizon <= 3], ["sku", "origin"])
 
 
+def test_months_add_up_to_quarters_and_an_ids_columns_may_hold_its_separator():
+    months = pd.date_range("2023-01-01", "2024-07-01", freq="MS")
+    actuals = frame(
+        "store sku date actual", *((s, k, m, m.month) for s in ("CA_1", "TX_1") for k in ("A_1", "B") for m in months)
+    )
+    forecasts = (
+        actuals[actuals.date.dt.year == 2024].drop(columns="actual").assign(model="m", point=4.0, origin="2023-12-01")
+    )
+    columns = {"series_id": ["store", "sku"]}
+    totals = [{"by": ["store"], "period": "quarter"}]
+    found = total_of(compare(forecasts, actuals, columns=columns, actual_columns=columns, totals=totals))
+    # Each store's two products sell 12 and 30 in the two quarters, against forecasts of 24.
+    assert [overall(found, "m")[name] for name in ("n", "actual", "mae")] == [4, 84, 9]
+    assert [row["horizon"] for row in found["by_horizon"] if row["segment"] == "all"] == [1, 2]
+
+
 def test_a_gate_may_name_a_total():
     forecasts, actuals, _ = retailer(horizons=7)
     bound = {"model": "a", "metric": "mae", "max": 5}
