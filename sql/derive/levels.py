@@ -129,6 +129,8 @@ class _Splitter:
             series=None,
         )
         plain: dict[str, object] = {"stock": None, "stock_step": None, "weight": None, "slices": []}
+        if parts is not None and not len(parts):
+            plain["missing"] = "skip"
         found = self._survey(narrowed, rules.model_copy(update=plain))
         return replace(found, evaluation=found.evaluation.model_copy(update={"slices": []}))
 

@@ -52,12 +52,18 @@ def find_levels(ids: IdParts, sample: Sample) -> list[Level]:
         is_total[level.totals] = True
     levels += _nested({total: parts for total, parts in unnamed.items() if not is_total[total]}, len(sales))
     is_total[list(unnamed)] = True
-    # Nothing says what "Dairy total" covers, but together such rows cover everything.
-    loose = ids.says_total & ~is_total
-    together, rest = sales[loose].sum(axis=0), sales[~loose & ~is_total].sum(axis=0)
-    if mostly(agreeing(together, rest), together + rest > 0) and loose.sum() < (~loose & ~is_total).sum():
-        levels.append(Level(totals=np.flatnonzero(loose), total_of=np.full(len(sales), -1)))
+    if (loose := _loose(ids, sample, ~is_total)).size:
+        levels.append(Level(totals=loose, total_of=np.full(len(sales), -1)))
     return sorted(levels, key=lambda level: level.totals.size)
+
+
+def _loose(ids: IdParts, sample: Sample, among: Flags) -> Ints:
+    """Totals such as "Dairy total", whose parts nothing names. Those that could be products must cover the rest."""
+    called, others = among & ids.says_total, among & ~ids.says_total
+    together, rest = sample.sales[called].sum(axis=0), sample.sales[others].sum(axis=0)
+    covers = called.sum() < others.sum() and mostly(agreeing(together, rest), together + rest > 0)
+    has_no_actuals = not sample.has_actuals[called].any() and sample.has_actuals.any()
+    return np.flatnonzero(called & (covers | has_no_actuals | ids.is_surely_total) & others.any())
 
 
 def _open_by_sales(ids: IdParts, sales: Floats) -> Flags:
