@@ -100,6 +100,24 @@ def test_paths_under_a_total_are_levels_even_where_some_of_their_parts_are_absen
     assert [set(each) for each in found] == [set(each) for each in expected]
 
 
+@pytest.mark.parametrize("in_actuals", [True, False])
+def test_a_sheets_subtotal_rows(tmp_path, in_actuals):
+    rows = [("North", "milk", 10, 12), ("North", "tea", 4, 6), ("North Total", "", 14, 18)]
+    rows += [
+        ("South", "milk", 20, 22),
+        ("South", "tea", 2, 4),
+        ("South Total", "", 22, 26),
+        ("Grand Total", "", 36, 44),
+    ]
+    sold = frame("Region Product 2024-01 2024-02", *rows)
+    sold.assign(**{month: sold[month] + 1 for month in sold.columns[2:]}).to_csv(tmp_path / "plan.csv", index=False)
+    sold[in_actuals | (sold.Product != "")].to_csv(tmp_path / "sales.csv", index=False)
+    result = compare(tmp_path / "plan.csv", tmp_path / "sales.csv")
+    found = [score(result, "plan"), level(result, "sent: Region", "plan"), level(result, "sent: total", "plan")]
+    assert [(row["n"], row["actual"]) for row in found] == [(8, 80), (4, 80), (2, 80)]
+    assert [row["wape"] for row in found] == pytest.approx([8 / 80, 4 / 80, 2 / 80])
+
+
 def test_subtotals_that_do_not_name_their_parts_are_still_set_apart():
     ids, sales, expected = spelled("{n}", "{r} total", "Total", periods=6)
     assert [set(each) for each in found_totals(ids, sales)] == [set(each) for each in expected]
