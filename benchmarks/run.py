@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import comparing
+import growth
 import kernels
 import sources
 import storing
@@ -16,6 +17,7 @@ GROUPS = {
     "variety": comparing.variety,
     "store": storing.main,
     "totals": totals.main,
+    "growth": growth.main,
     "sources": sources.main,
 }
 
