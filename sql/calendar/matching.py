@@ -2,7 +2,7 @@
 
 from ..errors import InputError
 from .dates import Dates
-from .fitting import QUARTER_HOUR
+from .fitting import QUARTER_HOUR, calendar_shown
 from .periods import Calendar
 from .spec import TimeSpec
 from .stamps import day_of_month, months_of, plain_step, step_of
@@ -11,6 +11,10 @@ from .steps import DAY, HOUR, MINUTE, Step, step_lasting, step_named
 _SHORTEST_BUCKET = 5 * MINUTE
 """Rows that are closer in time look like sales lines, unless the forecasts are as fine."""
 _DATES_THAT_SHOW_A_STEP = 3
+_DATES_BEYOND_CHANCE = 6
+"""Fewer sales of a slow mover may be evenly spaced by accident."""
+_CLEARLY_LONGER = 1.5
+"""Fiscal periods and months differ by less, and a multiple of a step by more."""
 
 
 def finer_step(calendar: Calendar, side: Dates, rules: TimeSpec, forecasts: Dates, lines: bool) -> int | None:
@@ -18,6 +22,8 @@ def finer_step(calendar: Calendar, side: Dates, rules: TimeSpec, forecasts: Date
     stamps = side.stamps
     if not calendar.has_dates or not stamps.size:
         return None
+    if not (lines or rules.period) and "actual" in side.relation.types:
+        _ask_if_coarser(calendar, side)
     own = _step_of_lines(calendar, side, rules) if lines else _step_of_rows(calendar, side)
     if own is None or own.seconds >= calendar.seconds:
         _require_same_periods(calendar, side, own, rules, forecasts)
@@ -31,6 +37,20 @@ def finer_step(calendar: Calendar, side: Dates, rules: TimeSpec, forecasts: Date
             f"If each forecast is for one {own.name if own.seconds > DAY else 'day'}, set `period` to that."
         )
     return own.seconds
+
+
+def _ask_if_coarser(calendar: Calendar, side: Dates) -> None:
+    """Sales by quarter or fortnight would otherwise be taken for their first month or week, with zeros between."""
+    shown = calendar_shown(side.stamps)
+    if shown is None or side.relation.grain or shown.seconds < _CLEARLY_LONGER * calendar.seconds:
+        return
+    is_plain = shown.step is not None and shown.step == plain_step(side.stamps)
+    if not is_plain and (side.stamps.size >= _DATES_BEYOND_CHANCE or shown.grain in ("quarter", "year")):
+        raise InputError(
+            f"The periods differ: {side.relation.label} has a row per {shown.grain}, but the forecasts are per "
+            f"{calendar.grain}. Give both the same period. If the rows between are only absent, set "
+            f'period = "{calendar.grain}" in [evaluation].'
+        )
 
 
 def _step_of_rows(calendar: Calendar, side: Dates) -> Step | None:

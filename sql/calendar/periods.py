@@ -11,12 +11,11 @@ from ...metrics.kernels.compiled import Flags, Ints
 from ..errors import InputError
 from . import fiscal
 from .spec import Label
-from .stamps import grain_of, month_starts, months_of, stamps_of, zone_of_labels
+from .stamps import month_starts, months_of
 from .steps import DAY, HOUR, MINUTE, WEEK, Step, step_named
 
-__all__ = ["DAY", "FINE_TO_COARSE", "HOUR", "WEEKDAYS", "Calendar", "Moment", "grain_of", "stamps_of", "zone_of_labels"]
+__all__ = ["DAY", "HOUR", "WEEKDAYS", "Calendar", "Moment"]
 
-FINE_TO_COARSE = ("hour", "day", "week", "month")
 WEEKDAYS = ("Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday")
 """By days since 1970, modulo 7."""
 Moment = int | datetime.date

@@ -79,7 +79,7 @@ def step_of(stamps: Ints) -> Step | None:
         return None
     distinct = np.unique(stamps)
     gaps = np.diff(months_of(distinct) if plain.unit == "month" else distinct // plain.seconds)
-    times = int(gaps.min())
+    times = max(int(gaps.min()), 1)
     is_shown = gaps.size > 1 or (plain.unit == "month" and times % 3 == 0)
     if not is_shown or (gaps % times).any():
         return plain

@@ -140,14 +140,14 @@ def _with_orphans_placed(table: Table, families: list[Family], *, is_set: bool) 
     if not orphans:
         return families
     rest = [family for family in families if family not in orphans]
-    likely = [family for family in hosts if is_anonymous(family.name)] or (hosts if is_set else [])
-    likely = [family for family in likely if not family.name] or likely
-    if len(likely) == 1:
-        return [family.joined(*orphans) if family == likely[0] else family for family in rest]
     together = Family("", ()).joined(*orphans)
-    if {part.role for part in together.parts} == {Role.MEDIAN} and hosts:
-        return [*rest, Family(together.columns()[0], together.parts)]
-    if hosts and (together.forecasts or together.columns(*_SPREADS)):
+    likely = [family for family in hosts if not family.name] or [f for f in hosts if is_anonymous(f.name)]
+    changes_scores = together.forecasts or together.columns(*_SPREADS)
+    if not likely and (is_set or not changes_scores):
+        likely = hosts
+    if len(likely) == 1:
+        return [family.joined(together) if family == likely[0] else family for family in rest]
+    if hosts and changes_scores:
         raise _ask(table, hosts, f"nothing says whose {listed(together.columns())} are")
     return [*rest, together]
 

@@ -9,7 +9,7 @@ ALIASES = {
     "series_id": ("unique_id", "item_id"),
     "origin": ("cutoff",),
     "date": ("ds", "timestamp", "target_end_date", "target_date", "time", "datetime"),
-    "actual": ("y", "observed", "target_value"),
+    "actual": ("y", "observed", "actuals", "y_true", "target_value"),
 }
 """What other tools call them."""
 TARGETS = ("target", "target_type", "target_variable", "target_name")

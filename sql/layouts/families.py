@@ -56,6 +56,9 @@ def families_of(columns: list[str], given: list[Part], glimpse: Glimpse) -> list
     parts = [part_named(column, neighbours) for column in columns]
     heads = {plain(part.model) for part in parts if not part.is_weak and part != whole(part.column)}
     parts = [whole(part.column) if part.is_weak and plain(part.column) in heads - {"mean"} else part for part in parts]
+    if "" not in heads and any(part == whole(part.column) and not is_anonymous(part.column) for part in parts):
+        # Among models with names, and with no other quantile beside it, `Median` is one more.
+        parts = [whole(part.column) if part.role is Role.MEDIAN and not part.model else part for part in parts]
     checked = [
         part if _holds(part, family, given, glimpse) else whole(part.column)
         for family in _grouped(parts)

@@ -11,6 +11,7 @@ from ..session import Session
 from ..sources.names import FILE_MODEL
 from .base import Layout, keys, targets, used
 from .choosing import Choice, choose, is_prophet
+from .columns import ALIASES
 from .families import Family
 from .glimpse import Glimpse
 from .mapping import Mapping
@@ -33,7 +34,9 @@ def _mappings(session: Session, table: Table) -> list[Mapping]:
         if (found := table.pick(ours) or [*filter(glimpse.holds_numbers, table.pick(ours, *aliases))])
     }
     has_model = columns["model"] != [FILE_MODEL]
-    others = table.others([*used(columns), *used(items)], "y", "cutoff", "ds", "unique_id", *table.slices)
+    others = table.others(
+        [*used(columns), *used(items)], *ALIASES["actual"], "cutoff", "ds", "unique_id", *table.slices
+    )
     if not table.find("mean", "point") and table.find("p", "dispersion") and not table.spec.theirs("mean", "point"):
         refuse_other_conventions(table)
     choice = choose(glimpse, others, columns, has_model)

@@ -81,9 +81,10 @@ _METHODS = re.compile(
 _NO_FORECAST = re.compile(
     r"(\b(price|cost|promo|promotion|discount|markdown|holiday|event|snap|temp|temperature|weather|rain|revenue|margin"
     r"|inventory|weight|year|quarter|month|week|weekday|weekend|day|hour|dow|dayofweek|lag|store|sku|id|flag|exog"
+    r"|sale|sold|demand|unit|quantity|qty|actual|ground truth|observation|confidence"
     r"|h|horizon|step|fold|window|index|level|split id|available|mask)s?\b)"
 )
-_FILLERS = re.compile(r"\b(is|on|has|of|avg|unit|sell|selling|list|pct|\d+)\b")
+_FILLERS = re.compile(r"\b(is|on|has|of|avg|sell|selling|list|pct|\d+)\b")
 
 
 def _role_of(text: str) -> tuple[Role, bool, str | None] | None:

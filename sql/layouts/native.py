@@ -14,10 +14,12 @@ _ALIASES = {"quantile_level": ("quantile",), "sample_id": ("sample",)}
 
 
 def _mappings(session: Session, table: Table) -> list[Mapping]:
+    if table.spec.lists_models:
+        return []
     values = {ours: table.pick(ours, *_ALIASES.get(ours, ())) for ours in (*FORECAST_NUMBERS, *LISTS, "sample_id")}
     if not (values["value"] and any(values[ours] for ours in _PAIRED_WITH_VALUE)):
         values |= {ours: [] for ours in ("value", *_PAIRED_WITH_VALUE)}
-    if not any(values[ours] for ours in ("value", *LISTS)) or table.spec.lists_models:
+    if not any(values[ours] for ours in ("value", *LISTS)):
         return []
     # A column that the user names is not overruled by one that merely has our name.
     for named, rival in (("mean", "point"), ("point", "mean")):

@@ -72,7 +72,7 @@ def _may_be_a_period(name: str, *, is_before: bool) -> bool:
 
 
 def by_series(glimpse: Glimpse, value: str) -> Mapping | None:
-    """The same for a table with dates, no ids, and several columns of numbers that name no forecast."""
+    """The same for a table with dates, no ids, and several columns of numbers that are named after series."""
     table = glimpse.table
     columns = keys(glimpse, series_id=("id",))
     if not columns["date"] or columns["series_id"] or columns["actual"]:
@@ -80,16 +80,16 @@ def by_series(glimpse: Glimpse, value: str) -> Mapping | None:
     names = table.others(used(columns), *table.slices)
     if len(names) < 2 or not all(glimpse.holds_numbers(name) or glimpse.holds_flags_or_nothing(name) for name in names):
         return None
-    if value == "mean" and any(names_a_forecast(name) or not _is_a_whole_name(name) for name in names):
-        return None
-    if value != "mean" and any(map(names_a_covariate, names)):
+    # Among many products, a few may be called like a model or an input.
+    if 2 * sum(map(_says_what_it_holds, names)) >= len(names):
         return None
     long = stacked(glimpse.session, table, {name: name for name in names})
     return Mapping(long, columns | {"series_id": [HEADER], value: [CELL]}, sparse=True)
 
 
-def _is_a_whole_name(name: str) -> bool:
-    return part_named(name) == whole(name)
+def _says_what_it_holds(name: str) -> bool:
+    is_numbered = name[-1].isdigit()
+    return names_a_forecast(name) or part_named(name) != whole(name) or (names_a_covariate(name) and not is_numbered)
 
 
 def _mappings(session: Session, table: Table) -> list[Mapping]:

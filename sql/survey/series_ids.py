@@ -35,7 +35,7 @@ def number_series(session: Session, reading: Reading) -> tuple[str, list[Note]]:
     for twins in session.rows("survey/decimal_twins", codes=codes):
         raise InputError(
             f"The ids {twins['one']!r} and {twins['other']!r} both occur, so one series may be split in two, as "
-            f"happens where files of {forecasts.label} or {actuals.label} hold ids as different types. Write them alike."
+            f"happens where files of {forecasts.label} or {actuals.label} hold ids of two types. Write them alike."
         )
     found = _overlap(session, codes, forecasts, actuals)
     unmatched = found["forecast"] - found["matched"] if found["sold"] else 0

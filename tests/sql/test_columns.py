@@ -114,6 +114,8 @@ def test_parts_of_a_forecast_are_one_model(cases, file, model, metric, expected)
         ({"gbm_0.1": RATES, "gbm_0.9": RATES + 4}, {"gbm": "quantiles"}),
         ({"rolling_mean": 9, "rolling_median": 8}, {"rolling_mean": "poisson", "rolling_median": "poisson"}),
         ({"0": 9, "1": 12, "2": 7}, {"model": "samples"}),
+        ({"ets": 9, "demand": SOLD, "units_sold": SOLD}, {"ets": "poisson"}),
+        ({"ets": 9, "Mean": 8, "Median": 7}, {"ets": "poisson", "Mean": "poisson", "Median": "poisson"}),
         ({"y_s0": 9, "y_s1": 12}, {"model": "samples"}),
         ({"predictions": 10, "0.1": 8, "0.9": 12, "target_name": "y"}, {"predictions": "quantiles"}),
         ({"a": 10, "a_sd": 5, "b": 9}, {"a": "negative_binomial", "b": "poisson"}),
@@ -151,6 +153,11 @@ def test_bounds_count_once_their_level_is_given():
     assert [score(result, name)["wis"] for name in "ab"] == approx([wis([q], SOLD, np.array([0.025])) for q in (10, 5)])
 
 
+def test_a_model_of_only_quantiles_can_be_listed():
+    table = KEYS.assign(a_q10=5, a_q90=15, b=9, c=8)
+    assert forms(compare(table, columns={"mean": ["a", "b"]})) == {"a": "quantiles", "b": "poisson"}
+
+
 def test_draws_beside_a_column_per_model():
     rows = pd.concat(KEYS.assign(sample_id=n, a=value, b=11) for n, value in enumerate([10, 14, 18]))
     result = compare(rows)
@@ -173,8 +180,8 @@ def test_a_planner_s_columns_are_a_model_each(cases):
 
 
 def test_unknown_numbers_outside_nixtla_are_asked_about():
-    with pytest.raises(InputError, match="nothing says that 'units' holds a forecast"):
-        compare(KEYS.rename(columns={"unique_id": "series_id"}).assign(units=3))
+    with pytest.raises(InputError, match="nothing says that 'menge' holds a forecast"):
+        compare(KEYS.rename(columns={"unique_id": "series_id"}).assign(menge=3))
 
 
 def test_prophet(cases, data):
@@ -208,9 +215,9 @@ def test_files_of_yhat_are_rivals_only_if_they_disagree():
 
 def test_a_column_per_series(cases):
     assert score(compare(cases / "by-column/forecasts.csv", cases / "by-column/actuals.csv"), "forecasts")["mae"] == 1
-    sheet = pd.DataFrame(np.arange(1800).reshape(3, 600), pd.date_range("2024-01-01", periods=3)).add_prefix("item ")
+    sheet = pd.DataFrame(np.arange(1800).reshape(3, 600), pd.date_range("2024-01-01", periods=3)).add_prefix("sku ")
     assert score(compare(sheet + 1, sheet), "model")["mae"] == 1
-    quantiles = pd.DataFrame({f"item {n}_q{q}": sheet[f"item {n}"] + 1 for n in (0, 1) for q in LEVELS})
+    quantiles = pd.DataFrame({f"sku {n}_q{q}": sheet[f"sku {n}"] + 1 for n in (0, 1) for q in LEVELS})
     assert score(compare(quantiles, sheet), "model")["wis"] == approx(1)
 
 

@@ -83,6 +83,15 @@ def test_other_periods_and_their_codes(cases, file, period):
     assert (found["n"], found["mae"]) == (3, 1)
 
 
+@pytest.mark.parametrize(
+    ("forecast", "sold"),
+    [(MONTHLY["date"], MONTHLY["date"][::3]), (WEEKLY["date"], WEEKLY["date"][::2]), (WEEKLY["date"], FISCAL)],
+)
+def test_coarser_actuals_leave_no_zeros_between_them(forecast, sold):
+    with pytest.raises(InputError, match="The periods differ"):
+        compare(points(1, date=forecast), pd.DataFrame({"series_id": "a", "date": sold, "actual": 1}), missing="zero")
+
+
 def test_month_ends_do_not_meet_month_starts(cases):
     sources = cases / "month-end/forecasts.csv", cases / "month-end/actuals.csv"
     with pytest.raises(InputError, match=r'anchor day differs.*period_label = "end"'):
@@ -218,6 +227,7 @@ def test_only_the_dates_own_zone_counts():
             "row per month",
         ),
         (points(2, date=["24/03/01", "24/03/02", "24/03/03"]), {}, "date_order"),
+        (points(2, date=pd.date_range("2024-01-01", periods=4, freq="10s")), {}, "several dates within one minute"),
         (points(2, date=["06-Jan", "13-Jan"]), {}, "cannot be read as a date"),
         (pd.DataFrame({"series_id": ["a"], "Jan 2024": 1, "Mär 2024": 1}), {}, "'Mär 2024' cannot be read as periods"),
         (points(2, date=[day(3), day(4)]), {"stock": DAILY.assign(series_id="A", stock=1)}, "ids differ.*stock table"),
