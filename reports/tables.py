@@ -7,6 +7,7 @@ from typing import Literal
 
 from ..metrics.catalog import Metric
 from ..metrics.catalog.cross_entropy import IMPOSSIBLE
+from ..metrics.ranking.contest import without_noise
 from .summary.records import Measured
 from .summary.scores import ModelScores
 from .text.figures import UNDEFINED, gain, metric_text, score_text, share, units
@@ -89,7 +90,7 @@ def metric_column(metric: Metric, *, ranks: bool = False) -> Column:
 
 def score_cells(rows: Sequence[Measured], metric: Metric) -> list[Cell]:
     """One for each row, with the best marked where there is a contest."""
-    values = [row[metric.name] for row in rows]
+    values = [without_noise(row[metric.name]) for row in rows]
     lowest = min(filter(math.isfinite, values), default=math.nan)
     best = {"lower": lowest, "higher": max(filter(math.isfinite, values), default=math.nan)}.get(metric.better or "")
     return [

@@ -21,8 +21,9 @@ from .spotlight import cost_metric
 MODELS_EXPLORED = 30
 """A list of more is no longer read."""
 SERIES_LISTED, SCORES_LISTED = 40_000, 120_000
-POINTS_CHARTED = 250_000
-"""These come to about 4 MB of a page, and a fifth of a second."""
+"""Together about 1 MB of a page."""
+POINTS_IN_WHOLE, POINTS_CHARTED = 600_000, 250_000
+"""Data with up to the first, some 3 MB, is charted whole. Of more, only the second is, which keeps it quick."""
 _DEARER_FORMS = {Form.SAMPLES, Form.PMF}
 _DEARER_BY = 5
 """Their bands take a pass over all draws or probabilities, so fewer are charted."""
@@ -114,6 +115,8 @@ def _charted(comparison: Comparison, forecasts: Floats) -> tuple[int, int]:
     is_dear = any(_DEARER_FORMS.intersection(comparison.forms(model)) for model in comparison.models)
     periods = comparison.newest - comparison.oldest + 1
     points = np.cumsum(forecasts * (_DEARER_BY if is_dear else 1) + periods + comparison.rules.calendar.window)
+    if points[-1] <= POINTS_IN_WHOLE:
+        return points.size, comparison.oldest
     if count := int(np.searchsorted(points, POINTS_CHARTED, side="right")):
         return count, comparison.oldest
     return 1, comparison.newest - int(periods * POINTS_CHARTED / points[0])

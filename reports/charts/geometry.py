@@ -22,8 +22,8 @@ _GREY_LINES = 18
 """Behind the coloured ones. More would be a smear, and make the page grow with every model."""
 _DOTS_UP_TO = 30
 """On a longer line they would touch."""
-_MIN_ROWS_IN_BIN = 20
-"""A score of fewer forecasts is mostly noise. Small data keeps the bins with this part of its fullest one."""
+_MIN_ROWS_IN_BIN = 10
+"""A score of fewer forecasts is mostly noise."""
 _GAP_STEPS = 4
 """Dates this many usual steps apart have a gap between them, and not just a long weekend."""
 _CURVE_POINTS = 160
@@ -152,8 +152,7 @@ def _rate_sold(row: ByRate) -> float:
 
 def rate_chart(rows: list[ByRate], metric: Metric, colours: dict[str, str], x_title: str) -> Chart | None:
     """A metric against sales rate, with the best attainable curve behind. None without two rates to compare."""
-    enough = min(_MIN_ROWS_IN_BIN, max((row.n for row in rows), default=0) / _MIN_ROWS_IN_BIN)
-    rows = sorted((row for row in rows if row.n >= enough and row[metric.name] > 0), key=_rate_sold)
+    rows = sorted((row for row in rows if row.n >= _MIN_ROWS_IN_BIN and row[metric.name] > 0), key=_rate_sold)
     if len({row.rate for row in rows}) < 2:
         return None
     lines = _lines(((row.model, _rate_sold(row), row[metric.name]) for row in rows), colours)

@@ -26,11 +26,11 @@ def section(report: Report) -> Section | Absent:
     count = f"{len(rows)} of {counted(explorer.total, 'series', 'series')}"
     answer = f"{count} hold {share(sum(row.share for row in rows))} of the error of {report.leader}."
     if len(rows) in (1, explorer.total):
-        answer = f"{rows[0].series_id} holds {share(rows[0].share)} of the error of {report.leader}."
+        answer = f"Series {rows[0].series_id} holds {share(rows[0].share)} of the error of {report.leader}."
     note = sentences(
         f"A series' error is its {label(report.summary.catalog[explorer.metric])} added up over all its forecasts"
         + (f", and multiplied by its {weight}." if weight else "."),
-        "Start here to improve the model. The charts show the newest forecast of each date.",
+        "Start here to improve the model.",
     )
     view = CostliestView(note=note, band=band_name(report, report.leader), cards=[_card(report, row) for row in rows])
     return Section(

@@ -1,10 +1,12 @@
 """The top of the page: which model to use, overall and in each segment."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..charts.leads import LeadBar, lead_bar
-from ..summary.verdicts import Decision
+from ...metrics.findings import ALL
+from ..charts.leads import Interval, LeadBar, lead_bar
+from ..summary.verdicts import Decision, Verdict
 from ..tables import accuracy
 from ..text import notes, verdicts, wording
 from ..text.figures import gain, score_text, share
@@ -75,17 +77,21 @@ def _remarks(report: Report, segment: Segment) -> list[str]:
         found += [verdicts.basis_caveat(verdict), verdicts.fallback_caveat(summary)]
         if any(total.sent for total in summary.totals):
             found.append("Some rows are totals of others. This verdict is on the bottom level alone.")
-        is_news = not all(row.skill > 0 for row in baseline)
     else:
         found += [verdicts.basis_caveat(verdict)] if verdict.basis != overall.basis else []
-        is_news = not any(row.skill > 0 for row in baseline)
-    return list(filter(None, [*found, wording.baseline_sentence(baseline) if is_news else None]))
+        baseline = [] if any(row.skill > 0 for row in baseline) else baseline
+    return list(filter(None, [*found, wording.baseline_sentence(baseline)]))
+
+
+def _scale(rows: Sequence[Verdict | Decision], segment: str) -> list[Interval]:
+    """The segments' bars stand in a column, and share a scale. The overall one has its own."""
+    return [row.interval for row in rows if (row.segment == ALL) == (segment == ALL)]
 
 
 def _call(report: Report, segment: Segment) -> Call:
     summary, verdict, sales = report.summary, segment.verdict, report.overall.sales
     colour = report.colours[segment.models[0]] if verdict.standing in ("best", "ahead") else "rest"
-    bar = lead_bar(verdict.skill_against, verdict.interval, (each.interval for each in summary.verdicts), colour)
+    bar = lead_bar(verdict.skill_against, verdict.interval, _scale(summary.verdicts, segment.name), colour)
     return Call(
         segment=segment,
         share_of_sales=segment.sales / sales if sales else math.nan,
@@ -100,7 +106,7 @@ def _call(report: Report, segment: Segment) -> Call:
 
 def _advice(report: Report, found: Decision) -> Advice:
     colour = report.colours.get(found.challenger or "", "rest") if found.advice == "switch" else "rest"
-    bar = lead_bar(found.skill, found.interval, (each.interval for each in report.summary.decisions), colour)
+    bar = lead_bar(found.skill, found.interval, _scale(report.summary.decisions, found.segment), colour)
     return Advice(
         headline=verdicts.decision_headline(found),
         evidence=verdicts.decision_evidence(found, report.summary),

@@ -75,10 +75,11 @@ def ranking_table(
     elif baseline:
         # Gains on two different baselines must not pass for a ranking.
         is_mixed = len({row.bare for row in baseline}) > 1
-        gains = {row.model: gain_cell(row.skill, "on one with no spread" * (is_mixed and row.bare)) for row in baseline}
+        gains = {row.model: gain_cell(row.skill, "without its spread" * (is_mixed and row.bare)) for row in baseline}
         columns.append(Column("Gain on baseline", "higher is better"))
         cells.append([gains.get(row.model, Cell(UNDEFINED)) for row in scores])
         notes.append(f"The gain is the share of a trailing average's {label(metrics[0])} that a model saves.")
+        notes += ["A model that sent one number meets that baseline without its spread."] * is_mixed
     rows = list(map(list, zip(*cells, strict=True)))
     return Table(title="Leaderboard", columns=columns, rows=rows, note=sentences(*notes))
 

@@ -20,7 +20,7 @@ def section(report: Report) -> Section | Absent:
         if (chart := rate_chart(rows, metric, report.colours, f"Mean sales, in units per {report.period}"))
     ]
     if not figures:
-        return Absent("Errors by rate of sales", "This needs series that sell at different rates.")
+        return Absent("Errors by rate of sales", "This needs enough forecasts of series that sell at different rates.")
     return Section(
         name="rates",
         label="Slow or bad",

@@ -46,7 +46,7 @@ def section(report: Report) -> Section | Absent:
         name="surprises",
         label="Surprises",
         question="What came as a surprise?",
-        answer=f"{first.series_id} sold {units(first.actual)}{_when(report, first)}, where {model} "
+        answer=f"Series {first.series_id} sold {units(first.actual)}{_when(report, first)}, where {model} "
         f"expected {_expected(first)}.",
         view=SurprisesView(
             model=model,

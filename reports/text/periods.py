@@ -27,7 +27,7 @@ def rate_text(rate: float, period: str) -> str:
         longer = [period, *(unit for unit in _RATE_UNITS if _HOURS[unit] > _HOURS[period])]
         stretches = {f"{'an' if unit == 'hour' else 'a'} {unit}": _HOURS[unit] / _HOURS[period] for unit in longer}
     else:
-        stretches = {"a period": 1, "in 10 periods": 10, "in 100 periods": 100}
+        stretches = {"a period": 1, "per 10 periods": 10, "per 100 periods": 100}
     for words, length in stretches.items():
         if (sold := rate * length) >= _COUNTABLE_FROM or float(sold).is_integer():
             return f"{'' if float(sold).is_integer() else 'about '}{units(round(sold))} {words}"

@@ -40,16 +40,14 @@ def form_names(forms: Iterable[str]) -> str:
 
 
 def baseline_sentence(rows: Sequence[BaselineGain]) -> str | None:
-    """From one segment's rows of `baseline`, best first."""
-    if not rows:
+    """From one segment's rows of `baseline`. None where every model beats it."""
+    if not (behind := [row.model for row in rows if row.skill <= 0]):
         return None
-    ahead = [row for row in rows if row.skill > 0]
-    if not ahead:
+    if len(behind) == len(rows):
         return "No model beats the built-in baseline, a trailing average of sales."
-    behind = [row.model for row in rows if not row.skill > 0]
     return sentences(
-        f"{ahead[0].model} scores {share(ahead[0].skill)} better than the built-in baseline, a trailing average.",
-        f"The baseline is not beaten by {names(behind)}." if behind else None,
+        f"The built-in baseline, a trailing average of sales, is not beaten by {names(behind)}.",
+        "A model that sent one number meets it without its spread, which is easier." * any(row.bare for row in rows),
     )
 
 
@@ -93,5 +91,7 @@ def _effect(step: ValueAdded) -> str:
 
 
 def seen_from(total: TotalScores, summary: Summary) -> Summary:
-    """For sentences on a total's verdict, which count in the total's own periods."""
-    return summary.model_copy(update={"window": total.window or summary.window})
+    """For sentences on a total's verdict, which count in its own periods and use its own metric."""
+    return summary.model_copy(
+        update={"window": total.window or summary.window, "doubts": total.doubts, "verdicts": total.verdicts}
+    )

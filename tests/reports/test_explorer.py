@@ -188,7 +188,8 @@ def test_a_large_report_holds_the_series_that_matter_and_says_so(visit, tmp_path
 
 
 def test_a_series_without_a_chart_names_the_command(visit, tmp_path, monkeypatch):
-    monkeypatch.setattr("scorecast.flows.summary.exploring.POINTS_CHARTED", 100)
+    for limit in ("POINTS_IN_WHOLE", "POINTS_CHARTED"):
+        monkeypatch.setattr(f"scorecast.flows.summary.exploring.{limit}", 100)
     rows = [(name, day(0), day(d), 5.0, actual) for name, actual in (("big", 50), ("it's", 6)) for d in (1, 2)]
     page = visit(compare(frame("series_id origin date mean actual", *rows)).save(tmp_path), "#series=it's")
     assert page.inner_text(".uncharted code") == r"scorecast explain 'it'\''s'"

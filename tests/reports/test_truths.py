@@ -137,7 +137,7 @@ def test_the_page_speaks_to_a_planner(demo):
         (math.log(2), 20, "day", "about 5 a week to 20 a day"),
         (0, math.log(2), "week", "up to about 3 a month"),
         (0, math.log(2), "hour", "up to about 17 a day"),
-        (0.7, None, "integer", "7 in 10 periods or more"),
+        (0.7, None, "integer", "7 per 10 periods or more"),
         (1, None, "month", "1 a month or more"),
     ],
 )
@@ -225,7 +225,7 @@ def test_the_grid_of_totals_shows_where_the_leader_changes():
         frame("model series_id origin date point actual", *rows), totals=[{"name": "both", "horizons": "1-2"}]
     )
     totals = section(result.to_html(), "totals")
-    assert "steady leads the single forecasts, but swings leads “both”" in words(totals)
+    assert "steady leads in the single forecasts, but swings leads in “both”" in words(totals)
     assert [[cell.split()[0] for cell in row] for row in table(totals, "Models by total")[1:]] == [
         ["steady", "1.000", "2.000"],
         ["swings", "3.000", "0.000"],

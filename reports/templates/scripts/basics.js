@@ -4,7 +4,9 @@ const minus = (text) => text.replace("-", "−");
 const wholeFormat = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const shortFormat = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
 const tinyFormat = new Intl.NumberFormat("en", { maximumSignificantDigits: 1 });
-const tickFormat = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const tickFormats = ["standard", "compact"].map(
+  (notation) => new Intl.NumberFormat("en", { notation, maximumSignificantDigits: 4 }),
+);
 const percentFormat = (signDisplay) =>
   new Intl.NumberFormat("en", { style: "percent", minimumFractionDigits: 1, signDisplay });
 const shareFormats = { plain: percentFormat("auto"), signed: percentFormat("exceptZero") };
@@ -19,6 +21,7 @@ function share(value, kind = "plain") {
   return Number.isFinite(value) ? minus(shareFormats[kind].format(value)) : UNDEFINED;
 }
 
+const tickText = (value) => minus(tickFormats[+(Math.abs(value) >= 10000)].format(value));
 const signedShare = (value) => share(value, "signed");
 const counted = (n, noun) => `${units(n)} ${noun}${n === 1 ? "" : "s"}`;
 
@@ -31,7 +34,8 @@ function filled(node, attributes, children) {
 const html = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
 const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-const modelName = (model) => html("span", { class: `model ${model.colour}` }, html("bdi", {}, model.name));
+const breakable = (name) => html("bdi", {}, ...name.split(/(?<=_)/).flatMap((word) => [word, html("wbr")]));
+const modelName = (model) => html("span", { class: `model ${model.colour}` }, breakable(model.name));
 const byText = new Intl.Collator("en", { numeric: true }).compare;
 
 // Undefined values stay last in both directions.

@@ -98,7 +98,7 @@ class SeriesChart {
     const percent = (place) => `${100 * place}%`;
     const parts = this.ticks.flatMap((tick) => {
       const y = percent(this.y(tick));
-      return [svg("line", { x2: "100%", y1: y, y2: y }), svg("text", { class: "y", x: -7, y }, minus(tickFormat.format(tick)))];
+      return [svg("line", { x2: "100%", y1: y, y2: y }), svg("text", { class: "y", x: -7, y }, tickText(tick))];
     });
     // Periods count from the first that is forecast.
     if (this.first < 0) parts.unshift(svg("rect", { class: "before", width: percent(this.x(-0.5)), height: "100%" }));

@@ -7,13 +7,20 @@ class SeriesView {
     Object.assign(this, { data, element: root.querySelector(".series-view") });
     this.part = (selector) => this.element.querySelector(selector);
     this.chart = new SeriesChart(this.part(".plot"), this.part(".readout"), data);
-    this.part("select").addEventListener("change", ({ target }) => address.change(this.choices[target.value].view));
-    this.chips = data.models.map((model) => {
-      const chip = html("button", { type: "button", class: model.colour }, modelName(model));
-      chip.addEventListener("click", () => address.change({ model: model.name }));
-      return chip;
-    });
-    this.part(".chips").append(...this.chips);
+    this.part("[name=forecasts]").addEventListener("change", ({ target }) => address.change(this.choices[target.value].view));
+    // Only the models with a colour have a chip, and a list holds the others.
+    this.chips = new Map(data.models.filter(({ colour }) => colour !== "rest").map((model) => [model, this.chip(model)]));
+    const others = data.models.filter((model) => !this.chips.has(model)).map(({ name }) => html("option", { value: name }, name));
+    this.otherModels = html("select", { "aria-label": "Another model" }, html("option", { value: "" }, "Another model"), ...others);
+    this.otherModels.addEventListener("change", ({ target }) => address.change({ model: target.value || null }));
+    this.part(".chips").append(...this.chips.values(), ...(others.length ? [this.otherModels] : []));
+    this.part(".scroll").classList.toggle("long", others.length > 0);
+  }
+
+  chip(model) {
+    const chip = html("button", { type: "button", class: model.colour }, modelName(model));
+    chip.addEventListener("click", () => address.change({ model: model.name }));
+    return chip;
   }
 
   show(series) {
@@ -40,7 +47,7 @@ class SeriesView {
     const isNewest = (row, place) => row.period !== forecasts[place - 1]?.period || row.model !== forecasts[place - 1].model;
     this.choices = [{ text: "The newest of each date", view: { lag: null, origin: null }, holds: isNewest }, ...lags, ...origins];
     const options = this.choices.map(({ text }, value) => html("option", { value }, text));
-    const select = this.part("select");
+    const select = this.part("[name=forecasts]");
     select.replaceChildren(
       options[0],
       html("optgroup", { label: "By lag" }, ...options.slice(1, 1 + lags.length)),
@@ -58,11 +65,12 @@ class SeriesView {
     }
     const place = Math.max(this.choices.findIndex(({ view }) => view.lag === address.get("lag") && view.origin === address.get("origin")), 0);
     const choice = this.choices[place];
-    this.part("select").value = place;
+    this.part("[name=forecasts]").value = place;
     const lines = data.models.map((model) => ({ model, rows: [] }));
     for (const row of this.forecasts.filter(choice.holds)) lines[row.model].rows.push(row);
     const chosen = lines.find(({ model }) => model.name === address.get("model")) ?? lines.find(({ rows }) => rows.length) ?? lines[0];
-    this.chips.forEach((chip, model) => chip.setAttribute("aria-pressed", lines[model] === chosen));
+    this.chips.forEach((chip, model) => chip.setAttribute("aria-pressed", model === chosen.model));
+    this.otherModels.value = this.chips.has(chosen.model) ? "" : chosen.model.name;
     this.part(".key").className = `key ${chosen.model.colour}`;
     this.part(".of-sold-out").hidden = !this.sales.some((row) => row.soldOut);
     const others = lines.filter((line) => line !== chosen && line.model.colour !== "rest");
