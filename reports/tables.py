@@ -14,8 +14,8 @@ from .text.figures import UNDEFINED, gain, metric_text, score_text, share, units
 
 COLUMNS_ON_PAPER = 9
 """More do not fit beside the names on a printed page, so a wider table is cut into parts."""
-MODELS_IN_TABLE = 100
-"""Only the leaderboard lists more, which keeps a page of 1,000 models small."""
+MODELS_IN_TABLE, MODELS_IN_LEADERBOARD = 100, 1000
+"""These keep a page under its size, however many models there are."""
 _ROWS_IN_VIEW = 12
 """A longer table scrolls in its own frame, under its header."""
 _DIRECTIONS = {"lower": "lower is better", "higher": "higher is better", "zero": "best at 0"}
@@ -137,8 +137,8 @@ def models_table(
     return first_models(table)
 
 
-def first_models(table: Table) -> Table:
-    if len(table.rows) <= MODELS_IN_TABLE:
+def first_models(table: Table, most: int = MODELS_IN_TABLE) -> Table:
+    if len(table.rows) <= most:
         return table
-    cut = f"These are the best {MODELS_IN_TABLE} of {units(len(table.rows))} models; summary.json has all."
-    return replace(table, rows=table.rows[:MODELS_IN_TABLE], note=f"{table.note} {cut}".strip())
+    cut = f"These are the best {units(most)} of {units(len(table.rows))} models; summary.json has all."
+    return replace(table, rows=table.rows[:most], note=f"{table.note} {cut}".strip())

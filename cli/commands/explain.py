@@ -17,14 +17,17 @@ def explain(series_id: str, /, *, out: Path | None = None, config: Config = SETT
         series_id: As the report shows it.
         out: The folder for the page. By default, one that is named after the series.
     """
+    from ...flows import InputError
     from ...flows.explaining import series_page
     from ...flows.result import save_files
     from ...flows.settings import load_settings
     from ..terminal import progress, say
 
+    folder = out or Path(_folder_name(series_id))
+    if (folder / "summary.json").exists():
+        raise InputError(f"{folder} holds a report, whose page this would replace. Pass another --out.")
     with progress():
         page = series_page(load_settings(config), series_id)
-    folder = out or Path(_folder_name(series_id))
     save_files(folder, {"index.html": page})
     say(f"Page: {(folder / 'index.html').absolute()}")
     return exits.DONE

@@ -24,7 +24,7 @@ def section(report: Report) -> Section:
         name="explorer",
         label="Any series",
         question="What happened with this product?",
-        answer=f"Search {counted(report.explorer.total, 'series', 'series')}, and open one to see its forecasts.",
+        answer=f"Search {counted(len(report.explorer.series), 'series', 'series')}, and open one to see its forecasts.",
         view=ExplorerView(settings=script_settings(report), limits=_limits(report.explorer, len(report.colours))),
         is_open=True,
     )

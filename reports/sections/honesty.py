@@ -12,7 +12,7 @@ from ..text.figures import share
 from ..text.wording import names, sentences
 from .report import Absent, Report, Section, Segment
 
-HISTOGRAMS_OPEN, _HISTOGRAMS = 6, 30
+_UNFOLDED, _HISTOGRAMS = 6, 30
 """Two rows are in view, and the others fold away. Beyond those, the table of coverage says it in less room."""
 _CENTRAL = ("coverage_50", "coverage_80", "coverage_90")
 _AS_SENT = tuple(f"interval_coverage_{percent}" for percent in INTERVALS)
@@ -46,10 +46,13 @@ def _answer(report: Report) -> str:
     if not (stating := [row for row in scores if report.states_spread(row.model)]):
         return "No model states its uncertainty. This checks the Poisson spread that is assumed for a bare number."
     best, level = stating[0], report.summary.provenance.settings.service_level
-    orders = f"Ordering for a {100 * level:g}% service level would have covered {share(best['service_level'])}."
-    return sentences(
-        f"The 80% range of {best.model} held in {share(best['coverage_80'])} of its forecasts.",
-        None if math.isnan(best["service_level"]) else orders,
+    orders = (
+        f"Ordering for a {100 * level:g}% service level would have covered demand in {share(best['service_level'])}."
+    )
+    held = f"The 80% range of {best.model} held in {share(best['coverage_80'])} of its forecasts."
+    has_range = Form.QUANTILES not in report.forms[best.model] or not math.isnan(best["interval_coverage_80"])
+    return sentences(held * has_range, None if math.isnan(best["service_level"]) else orders) or (
+        "Where sales fell among each model's quantiles."
     )
 
 
@@ -66,14 +69,13 @@ def _view(report: Report, segment: Segment) -> HonestyView:
     if service is None:
         gaps.append(f"There is no service level, as no model sent the quantile at {settings.service_level:g}.")
     return HonestyView(
-        histograms=charts[:HISTOGRAMS_OPEN],
-        more_histograms=charts[HISTOGRAMS_OPEN:],
+        histograms=charts[:_UNFOLDED],
+        more_histograms=charts[_UNFOLDED:],
         note=sentences(
             "Where sales fell within each forecast. Flat is honest. High ends mean too sure, a hump means too unsure, "
             "and a slope means bias.",
             "For quantiles it is only as fine as their levels." * any(Form.QUANTILES in report.forms[m] for m in shown),
-            (assumed and f"{names(assumed)} sent no spread: these figures test the assumed Poisson, not the model.")
-            or "",
+            f"{names(assumed)} sent no spread: these figures test the assumed Poisson, not the model." * bool(assumed),
             f"These are the best {_HISTOGRAMS} models." * (len(scores) > _HISTOGRAMS),
         ),
         tables=list(filter(None, [_coverage(report, scores), service])),

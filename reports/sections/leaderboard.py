@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...metrics.catalog import Metric
+from ..charts.geometry import COLOURS
 from ..summary.scores import BaselineGain, Score
 from ..tables import (
     MODEL,
+    MODELS_IN_LEADERBOARD,
     Cell,
     Column,
     Table,
@@ -21,7 +23,7 @@ from ..tables import (
 )
 from ..text.figures import UNDEFINED, amount, score_text, shown_metrics, units
 from ..text.periods import counted
-from ..text.wording import label, lacking_scores, sentences
+from ..text.wording import label, lacking_scores, names, sentences
 from .head_to_head import head_to_head
 from .lags import lag_tables
 from .report import Report, Section, Segment
@@ -39,14 +41,16 @@ class Board:
 
 def section(report: Report) -> Section:
     scores = report.overall.scores
-    models = counted(len(scores), "model")
+    models, is_doubtful = counted(len(scores), "model"), report.overall.verdict.standing == "doubtful"
+    doubt = " The data is in doubt, so this order may be wrong." * is_doubtful
     return Section(
         name="leaderboard",
         label="Leaderboard",
         question="How do the models compare?" if scores[1:] else "How good is the model?",
-        answer=f"{models}, on {'the same ' if scores[1:] else ''}{counted(scores[0].n, 'forecast')}.",
+        answer=f"{models}, on {'the same ' if scores[1:] else ''}{counted(scores[0].n, 'forecast')}.{doubt}",
         view={segment.name: _board(report, segment) for segment in report.segments},
         is_open=True,
+        warns=is_doubtful,
     )
 
 
@@ -57,7 +61,8 @@ def _board(report: Report, segment: Segment) -> Board:
         head_to_head(segment.models, segment.own(report.summary.pairwise), report.metric),
         _in_money(report, segment),
     ]
-    return Board(main=_main(report, segment), apart=_apart(report, segment), folded=list(filter(None, folded)))
+    main = first_models(_main(report, segment), MODELS_IN_LEADERBOARD)
+    return Board(main=main, apart=_apart(report, segment), folded=list(filter(None, folded)))
 
 
 def ranking_table(
@@ -120,7 +125,7 @@ def _diagnostic(scores: Sequence[Score]) -> str | None:
     finite = [row for row in scores if not math.isnan(row.finite_cross_entropy)]
     if not (finite and any(row["cross_entropy"] == math.inf for row in scores)):
         return None
-    values = ", ".join(f"{row.model} {amount(row.finite_cross_entropy)}" for row in finite)
+    values = names([f"{row.model} {amount(row.finite_cross_entropy)}" for row in finite], COLOURS)
     return (
         f"As a diagnostic only, cross-entropy without any outcome that some model called impossible: {values}. "
         "It flatters those models, and ranks nothing."

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ...metrics.catalog import Metric
 from ..summary.scores import BySlice, ByStock
@@ -11,11 +12,12 @@ from ..text.periods import counted
 from ..text.wording import sentences
 from .report import Report, Segment
 
-_CELLS = 30_000
-"""Of all these tables together, which is about 1 MB of the page."""
+_ROWS, _CELLS = 6000, 30_000
+"""Of all these tables together, which is about 2 MB of the page."""
 _FEWEST_MODELS, _MOST_MODELS = 2, 30
 """A leader needs a rival to be judged by, and more columns than that are not read."""
 _SCANNED = 4
+"""Up to this many models, the eye finds the best and the most biased without a column that names them."""
 _ON_SOLD_OUT = (
     "A flag does not say how much could have been sold. In sold-out periods sales understate demand, so this cannot "
     "tell a forecast that is too high from one that is right. Give the stock in units to score them fairly."
@@ -34,7 +36,11 @@ def slice_tables(report: Report, segment: Segment) -> list[Table]:
     for name, rows in by_name.items():
         kept, count = len({row.value for row in summary.slices if row.slice == name}), summary.slice_values.get(name, 0)
         cut = f"Of its {count:,} values, only the {kept} with most sales in all are kept." if count > kept else ""
-        tables.append(_table(name, rows, models, report.comparable(rows), cut))
+        table = _table(name, rows, models, report.comparable(rows), cut)
+        if len(table.rows) > (room := _ROWS // len(by_name) // len(report.segments)) and values > _ROWS:
+            note = sentences(table.note, f"These are the worst {room}; summary.json has the rest.")
+            table = replace(table, rows=table.rows[:room], note=note)
+        tables.append(table)
     if by_stock := segment.own(summary.by_stock):
         tables.append(_table("availability", by_stock, models, report.comparable(by_stock), _ON_SOLD_OUT))
     return tables
@@ -51,7 +57,6 @@ def _table(name: str, rows: Sequence[Row], models: list[str], metric: Metric, no
     for row in rows:
         by_value.setdefault(row.value, {})[row.model] = row
     count = max(map(len, by_value.values()))
-    # Where the eye can scan all models' columns, a summary of them would only push them out of view.
     sums_up = count > min(len(models), _SCANNED)
     has_bias = sums_up and any(not math.isnan(row["bias"]) for row in rows)
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from ..summary.scores import Score
 from ..tables import Table, models_table
 from ..text.figures import share
 from ..text.wording import lacking_scores, sentences
@@ -10,6 +11,8 @@ from .errors import lag_figures
 from .report import Absent, Figure, Report, Section, Segment
 
 _METRICS = ("instability", "revision_gain")
+_NOTICEABLE = 0.001
+"""A smaller gain would be written as 0.0%."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,17 +26,24 @@ def section(report: Report) -> Section | Absent:
     if not revised:
         lacking = lacking_scores(report.summary, report.metrics(*_METRICS))
         return Absent(
-            "Stability", sentences(*lacking) or "This needs the same date forecast from more than one origin."
+            "Stability", sentences(*lacking) or "This needs a date with forecasts above zero from two origins."
         )
-    moved, gain = revised[0]["instability"], revised[0]["revision_gain"]
-    effect = f"which {'cut' if gain > 0 else 'raised'} its error by {share(abs(gain))}" if abs(gain) > 0 else None
-    answer = ", ".join(
-        filter(None, [f"{revised[0].model} moves by {share(moved)} from one origin to the next", effect])
-    )
     views = {segment.name: _view(report, segment) for segment in report.segments}
     return Section(
-        name="stability", label="Stability", question="Do the forecasts hold still?", answer=f"{answer}.", view=views
+        name="stability",
+        label="Stability",
+        question="Do the forecasts hold still?",
+        answer=_answer(revised[0]),
+        view=views,
     )
+
+
+def _answer(best: Score) -> str:
+    moved, gain = best["instability"], best["revision_gain"]
+    if not moved:
+        return f"{best.model} never changes its number for a date."
+    effect = f", which {'cut' if gain > 0 else 'raised'} its error by {share(abs(gain))}" * (abs(gain) >= _NOTICEABLE)
+    return f"{best.model} moves by {share(moved)} from one origin to the next{effect}."
 
 
 def _view(report: Report, segment: Segment) -> StabilityView:

@@ -15,6 +15,7 @@ from .report import Absent, Report, Section
 _CARDS = 3
 """One row for the newest period, and one for the earlier ones. The tables have all."""
 _MODELS = 30
+"""As many as the explorer holds."""
 _BOUNDED = {Form.QUANTILES, Form.SAMPLES}
 """These say only that an outcome lay beyond one of their values."""
 
@@ -42,12 +43,12 @@ def section(report: Report) -> Section | Absent:
         "Before that": [row for row in own if not row.is_newest],
     }
     first = own[0]
+    expected = f"where {model} expected {_expected(first)}" if _has_point(first) else f"which surprised {model}"
     return Section(
         name="surprises",
         label="Surprises",
         question="What came as a surprise?",
-        answer=f"Series {first.series_id} sold {units(first.actual)}{_when(report, first)}, where {model} "
-        f"expected {_expected(first)}.",
+        answer=f"Series {first.series_id} sold {units(first.actual)}{_when(report, first)}, {expected}.",
         view=SurprisesView(
             model=model,
             band=band_name(report, model),
@@ -64,6 +65,10 @@ def _when(report: Report, row: Surprise) -> str:
     if isinstance(row.date, int):
         return f" in {date_text(row.date)}"
     return {"day": " on ", "hour": " at "}.get(report.period, f" in the {report.period} of ") + date_text(row.date)
+
+
+def _has_point(row: Surprise) -> bool:
+    return not (math.isnan(row.mean) and math.isnan(row.median))
 
 
 def _expected(row: Surprise) -> str:
@@ -97,7 +102,7 @@ def _card(report: Report, row: Surprise) -> Card:
         series_id=row.series_id,
         link=_link(report, row),
         headline=f"Sold {units(row.actual)}{_when(report, row)}",
-        detail=f"Expected {_expected(row)}{origin}. {chance}",
+        detail=f"{f'Expected {_expected(row)}' if _has_point(row) else 'Forecast'}{origin}. {chance}",
         chart=origin_chart(report.explorer, row, report.colours[row.model]),
     )
 

@@ -52,3 +52,10 @@ def test_an_unknown_id_gets_the_nearest_ones(config, tmp_path, capsys):
     assert main(["explain", "S4 "]) == 2
     assert "The nearest ids are 's4'" in capsys.readouterr().err
     assert not list(tmp_path.glob("series-*"))
+
+
+def test_a_report_is_not_overwritten(config, tmp_path):
+    assert main(["compare", "--config", str(config), "--out", "report"]) == 0
+    before = (tmp_path / "report/index.html").read_text()
+    assert main(["explain", "s4", "--out", "report"]) == 2
+    assert (tmp_path / "report/index.html").read_text() == before

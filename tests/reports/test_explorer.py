@@ -114,11 +114,11 @@ def test_a_series_gives_its_values_by_keyboard_and_hover(page):
     page.hover(".plot.large")
     assert readout()[:10] in (str(day(7)), str(day(8)))
 
-    choose(page, ".series-view select", "Lag 2")
+    choose(page, "[name=forecasts]", "Lag 2")
     assert "at lag 2 near 10 (" in readout()
     # Six days sell 9 on average.
     assert percent(texts(page, ".series-view tbody tr:first-child td")[-1]) == pytest.approx(10 / 9 - 1, abs=1e-3)
-    choose(page, ".series-view select", f"From {day(11)}")
+    choose(page, "[name=forecasts]", f"From {day(11)}")
     assert readout().startswith(str(day(13))) and "at lag 2" in readout()
 
 
@@ -128,7 +128,7 @@ def test_a_reload_and_the_back_button_keep_the_view(page):
     page.type("input[type=search]", "ap")
     page.click(".series-list tbody a")
     page.click(".chips button:nth-child(2)")
-    choose(page, ".series-view select", "Lag 2")
+    choose(page, "[name=forecasts]", "Lag 2")
     before = page.inner_text("main")
     page.reload()
     assert ready(page).inner_text("main") == before
@@ -159,7 +159,7 @@ def test_a_card_leads_to_its_series(visit, demo, demo_page):
     page.click("#surprises summary")
     page.click("#surprises .cards a")
     assert page.inner_text(".series-view h3") == surprise.series_id
-    assert page.inner_text(".series-view option:checked") == f"From {surprise.origin}"
+    assert page.inner_text("[name=forecasts] option:checked") == f"From {surprise.origin}"
     assert 0 <= page.locator(".series-view").bounding_box()["y"] < 300
 
 

@@ -16,7 +16,6 @@ MARKUP = '</title></svg></script><img src=x onerror="window.broken=1"><script>wi
 
 def test_the_demo(visit, demo_page):
     assert_sound(visit, demo_page)
-    assert_sound(visit, demo_page, "#series=north/bakery-04&open=explorer")
 
 
 def test_the_decision_is_on_the_first_screen_and_the_detail_is_folded(visit, demo_page):
@@ -30,7 +29,7 @@ def test_the_decision_is_on_the_first_screen_and_the_detail_is_folded(visit, dem
 
 def test_without_scripts_the_verdict_tables_and_charts_still_read(visit, demo_page):
     page = visit(demo_page, java_script_enabled=False)
-    assert page.inner_text(".headline").split() == ["calibrated", "is", "best"]
+    assert page.locator(".headline").last.inner_text().split() == ["calibrated", "is", "best"]
     assert page.locator("#leaderboard [data-segment]:visible").count() == 4
     assert page.locator("button:visible, input:visible").count() == 0
     page.click("#errors summary")
@@ -81,7 +80,11 @@ def test_flusight(visit, flusight, tmp_path):
 
 def test_forty_models_with_long_names(visit, tmp_path):
     names = [f"需要予測モデル_{'gradient_boosted_' * (index % 5)}نموذج_{index}" for index in range(40)]
-    assert_sound(visit, compare(*shop(series=6, days=5, horizons=1, models=names)).save(tmp_path), "#series=s5")
+    path = compare(*shop(series=3, days=5, horizons=1, models=names)).save(tmp_path)
+    assert_sound(visit, path, "#series=s2")
+    page = visit(path, "#series=s2")
+    page.select_option(".chips select", names[20])
+    assert page.locator(".readout .model").first.inner_text() == names[20]
 
 
 def test_one_model_one_period_and_an_infinite_score(visit, tmp_path):

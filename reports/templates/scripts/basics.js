@@ -21,6 +21,8 @@ function share(value, kind = "plain") {
   return Number.isFinite(value) ? minus(shareFormats[kind].format(value)) : UNDEFINED;
 }
 
+// Forecasts come in single precision, whose later digits mean nothing.
+const forecastText = (value) => units(+value.toPrecision(6));
 const tickText = (value) => minus(tickFormats[+(Math.abs(value) >= 10000)].format(value));
 const signedShare = (value) => share(value, "signed");
 const counted = (n, noun) => `${units(n)} ${noun}${n === 1 ? "" : "s"}`;

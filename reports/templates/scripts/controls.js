@@ -48,7 +48,8 @@ for (const header of document.querySelectorAll("[data-sortable] thead th")) {
 document.addEventListener("focusin", ({ target }) => {
   const cell = target.closest?.(".scroll tr > :not(:first-child)");
   if (!cell) return;
-  const covered = cell.parentElement.firstElementChild.getBoundingClientRect().right - cell.getBoundingClientRect().left;
+  const covered =
+    cell.parentElement.firstElementChild.getBoundingClientRect().right - cell.getBoundingClientRect().left;
   if (covered > 0) cell.closest(".scroll").scrollLeft -= covered;
 });
 
@@ -66,7 +67,11 @@ for (const link of document.querySelectorAll('a[href^="#"]:not([href*="="])')) {
   });
 }
 
-const openQuestions = () => questions.filter((each) => each.open).map((each) => each.parentElement.id).join(" ");
+const openQuestions = () =>
+  questions
+    .filter((each) => each.open)
+    .map((each) => each.parentElement.id)
+    .join(" ");
 const usuallyOpen = openQuestions();
 let openedForPrint = null;
 for (const details of questions) {

@@ -30,7 +30,9 @@ class SeriesChart {
     element.addEventListener("pointermove", follow);
     element.addEventListener("pointerdown", follow);
     element.addEventListener("keydown", (event) => {
-      const step = { ArrowLeft: -1, ArrowRight: 1, PageUp: -10, PageDown: 10, Home: -Infinity, End: Infinity }[event.key];
+      const step = { ArrowLeft: -1, ArrowRight: 1, PageUp: -10, PageDown: 10, Home: -Infinity, End: Infinity }[
+        event.key
+      ];
       if (!step) return;
       event.preventDefault();
       this.point(Math.max(Math.min(this.place + step, this.periods.length - 1), 0));
@@ -69,18 +71,33 @@ class SeriesChart {
     const finite = [...values, ...banded.flat().flatMap((row) => [row.low, row.high])].filter(Number.isFinite);
     this.periods = [...new Set([...sales, ...forecasts].map((row) => row.period))].sort((a, b) => a - b);
     Object.assign(this, { sales, lines, first: this.periods[0], span: this.periods.at(-1) - this.periods[0] + 1 });
-    this.ticks = roundTicks(finite.reduce((a, b) => Math.min(a, b), 0), finite.reduce((a, b) => Math.max(a, b), 0));
+    this.ticks = roundTicks(
+      finite.reduce((a, b) => Math.min(a, b), 0),
+      finite.reduce((a, b) => Math.max(a, b), 0),
+    );
 
     const path = (classes, pieces) => svg("path", { class: classes, d: pieces.join("") });
-    const dots = (classes, rows) => path(`dots ${classes}`, rows.map((row) => `M${this.at(row.period, row.actual || 0)}h1`));
+    const dots = (classes, rows) =>
+      path(
+        `dots ${classes}`,
+        rows.map((row) => `M${this.at(row.period, row.actual || 0)}h1`),
+      );
     const soldOut = sales.filter((row) => row.soldOut);
     const isSold = (row) => !isNaN(row.actual);
     const marks = [
-      path(`area band ${lines[0].model.colour}`, banded.map((run) => `M${[...this.along(run, "high"), ...this.along(run, "low").reverse()].join(" ")}z`)),
-      path("line sold", unbrokenRuns(sales, isSold).map((run) => `M${run.map((row) => this.at(row.period, row.actual)).join(" ")}`)),
+      path(
+        `area band ${lines[0].model.colour}`,
+        banded.map((run) => `M${[...this.along(run, "high"), ...this.along(run, "low").reverse()].join(" ")}z`),
+      ),
+      path(
+        "line sold",
+        unbrokenRuns(sales, isSold).map((run) => `M${run.map((row) => this.at(row.period, row.actual)).join(" ")}`),
+      ),
       ...lines.toReversed().map(({ model, rows }) =>
-        path(`line point ${model.colour} ${model === lines[0].model ? "chosen" : ""}`,
-          unbrokenRuns(rows, (row) => !isNaN(row.point)).map((run) => `M${this.along(run, "point").join(" ")}`)),
+        path(
+          `line point ${model.colour} ${model === lines[0].model ? "chosen" : ""}`,
+          unbrokenRuns(rows, (row) => !isNaN(row.point)).map((run) => `M${this.along(run, "point").join(" ")}`),
+        ),
       ),
       dots("sold-out", soldOut),
       dots("hollow", soldOut),
@@ -89,7 +106,9 @@ class SeriesChart {
     this.dates = svg("g");
     this.cursor = svg("line", { class: "cursor", y2: "100%" });
     const canvas = svg("svg", { viewBox: `0 0 ${CANVAS} ${CANVAS}`, preserveAspectRatio: "none" }, ...marks);
-    this.element.replaceChildren(svg("svg", { "aria-hidden": true }, ...this.backdrop(origin), this.dates, canvas, this.cursor));
+    this.element.replaceChildren(
+      svg("svg", { "aria-hidden": true }, ...this.backdrop(origin), this.dates, canvas, this.cursor),
+    );
     this.drawDates();
     this.point(this.nearest(lines[0].rows.at(-1)?.period ?? Infinity));
   }
@@ -104,7 +123,10 @@ class SeriesChart {
     if (this.first < 0) parts.unshift(svg("rect", { class: "before", width: percent(this.x(-0.5)), height: "100%" }));
     if (origin !== null && origin >= this.first - 1) {
       const x = percent(this.x(origin + 0.5));
-      parts.push(svg("line", { class: "origin", x1: x, x2: x, y2: "100%" }), svg("text", { class: "x end", x, y: -7 }, "origin"));
+      parts.push(
+        svg("line", { class: "origin", x1: x, x2: x, y2: "100%" }),
+        svg("text", { class: "x end", x, y: -7 }, "origin"),
+      );
     } else if (this.first < 0 && !this.data.isCut) {
       parts.push(svg("text", { y: -7 }, "before this report"));
     }
@@ -116,7 +138,9 @@ class SeriesChart {
     const wanted = Array.from({ length: count }, (_, tick) => this.first + (tick * (this.span - 1)) / (count - 1));
     // A tick that a gap would push towards its neighbour is left out.
     const room = Math.max(this.span / count / 5, 0.5);
-    const periods = wanted.map((period) => this.periods[this.nearest(period)]).filter((period, tick) => Math.abs(period - wanted[tick]) <= room);
+    const periods = wanted
+      .map((period) => this.periods[this.nearest(period)])
+      .filter((period, tick) => Math.abs(period - wanted[tick]) <= room);
     this.dates.replaceChildren(
       ...[...new Set(periods)].map((period) => {
         const x = this.x(period);
@@ -131,16 +155,26 @@ class SeriesChart {
     const period = this.periods[(this.place = place)];
     for (const end of ["x1", "x2"]) this.cursor.setAttribute(end, `${100 * this.x(period)}%`);
     const sale = this.sales.find((row) => row.period === period);
-    const sold = isNaN(sale?.actual) ? (sale?.soldOut ? "nothing to sell" : "sales unknown") : `sold ${units(sale.actual)}${sale.soldOut ? ", and sold out" : ""}`;
-    const found = this.lines.map(({ model, rows }) => [model, rows.find((row) => row.period === period)]).filter(([, row]) => row);
-    const made = (row) => (row.origin === null ? "" : `made from the origin ${dates[row.origin]}, at lag ${row.horizon}`);
+    const sold = isNaN(sale?.actual)
+      ? sale?.soldOut
+        ? "nothing to sell"
+        : "sales unknown"
+      : `sold ${units(sale.actual)}${sale.soldOut ? ", and sold out" : ""}`;
+    const found = this.lines
+      .map(({ model, rows }) => [model, rows.find((row) => row.period === period)])
+      .filter(([, row]) => row);
+    const made = (row) =>
+      row.origin === null ? "" : `made from the origin ${dates[row.origin]}, at lag ${row.horizon}`;
     const heading = [sold, found.length ? made(found[0][1]) : "no forecast"].filter(Boolean).join(" · ");
     this.readout.replaceChildren(
       html("span", {}, html("b", {}, dates[period] || "The period"), ` · ${heading}`),
       ...found.map(([model, row]) => {
-        const range = model.band === "none" || isNaN(row.low + row.high) ? "" : ` (${model.band === "assumed" ? "assumed " : ""}${units(row.low)} to ${units(row.high)})`;
+        const range =
+          model.band === "none" || isNaN(row.low + row.high)
+            ? ""
+            : ` (${model.band === "assumed" ? "assumed " : ""}${forecastText(row.low)} to ${forecastText(row.high)})`;
         const lag = row.horizon === found[0][1].horizon ? "" : `, lag ${row.horizon}`;
-        return html("span", {}, modelName(model), " ", html("b", {}, units(row.point)), range + lag);
+        return html("span", {}, modelName(model), " ", html("b", {}, forecastText(row.point)), range + lag);
       }),
     );
   }

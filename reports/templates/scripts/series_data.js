@@ -76,7 +76,9 @@ class SeriesData {
   // In order of model, period and lag.
   forecastsOf(series) {
     return this.rows(this.forecasts, series).map((row) =>
-      row.horizon === this.noHorizon ? { ...row, horizon: null, origin: null } : { ...row, origin: row.period - row.horizon },
+      row.horizon === this.noHorizon
+        ? { ...row, horizon: null, origin: null }
+        : { ...row, origin: row.period - row.horizon },
     );
   }
 

@@ -4,7 +4,13 @@ const PAGE_ROWS = 10;
 function seriesColumns(data, model) {
   const name = data.models[model].name;
   const segment = { key: "segment", label: "Segment", text: (series) => data.segmentTitle(series) };
-  const bias = { key: "bias", label: "Bias", hint: name, value: (series) => data.bias(series, model), write: signedShare };
+  const bias = {
+    key: "bias",
+    label: "Bias",
+    hint: name,
+    value: (series) => data.bias(series, model),
+    write: signedShare,
+  };
   const best = { key: "best", label: "Best here", text: (series) => data.best(series)?.name ?? "" };
   return [
     { key: "id", label: "Series", text: (series) => data.ids[series] },
@@ -15,7 +21,13 @@ function seriesColumns(data, model) {
       value: (series) => data.share[series],
       write: share,
     },
-    { key: "sold", label: "Sold", hint: `units a ${data.rateUnit.word}`, value: (series) => data.rate(series), write: units },
+    {
+      key: "sold",
+      label: "Sold",
+      hint: `units a ${data.rateUnit.word}`,
+      value: (series) => data.rate(series),
+      write: units,
+    },
     { key: "error", label: data.errorName, hint: name, value: (series) => data.error(series, model), write: share },
     data.means.some(Number.isFinite) && bias,
     data.ranked.length > 1 && best,
@@ -31,27 +43,54 @@ class SeriesList {
     );
     this.filters = [
       { key: "in", labels: data.segment, all: "All segments", title: (name) => data.segmentTitles.get(name) ?? name },
-      ...data.attributes.map((each) => ({ key: `is.${each.name}`, labels: each, all: `Any ${each.name}`, title: (text) => text || "(none)" })),
+      ...data.attributes.map((each) => ({
+        key: `is.${each.name}`,
+        labels: each,
+        all: `Any ${each.name}`,
+        title: (text) => text || "(none)",
+      })),
     ].filter((filter) => filter.labels.texts.length > 1);
     for (const filter of this.filters) {
       const texts = filter.key === "in" ? data.segments.map(([name]) => name) : filter.labels.texts.toSorted(byText);
-      filter.select = this.addSelect(filter.key, filter.all, [[null, filter.all], ...texts.map((text) => [text, filter.title(text)])]);
+      filter.select = this.addSelect(filter.key, filter.all, [
+        [null, filter.all],
+        ...texts.map((text) => [text, filter.title(text)]),
+      ]);
     }
     if (data.ranked.length > 1) {
-      this.modelSelect = this.addSelect("model", "Model", data.ranked.map(({ name }) => [name, `Scores of ${name}`]));
+      this.modelSelect = this.addSelect(
+        "model",
+        "Model",
+        data.ranked.map(({ name }) => [name, `Scores of ${name}`]),
+      );
     }
-    this.search.addEventListener("input", () => address.change({ find: this.search.value || null, page: null, series: null }));
-    this.search.addEventListener("keydown", ({ key }) => key === "Enter" && this.element.querySelector("tbody a")?.click());
+    this.search.addEventListener("input", () =>
+      address.change({ find: this.search.value || null, page: null, series: null }),
+    );
+    this.search.addEventListener(
+      "keydown",
+      ({ key }) => key === "Enter" && this.element.querySelector("tbody a")?.click(),
+    );
     for (const button of this.element.querySelectorAll("[data-page]")) {
-      button.addEventListener("click", () => address.change({ page: this.pageWithin(this.page + +button.dataset.page) + 1 }));
+      button.addEventListener("click", () =>
+        address.change({ page: this.pageWithin(this.page + +button.dataset.page) + 1 }),
+      );
     }
   }
 
   addSelect(key, label, options) {
     const select = html("select", { "aria-label": label }, ...options.map(([, text]) => html("option", {}, text)));
-    select.addEventListener("change", () => address.change({ [key]: options[select.selectedIndex][0], page: null, series: null }));
+    select.addEventListener("change", () =>
+      address.change({ [key]: options[select.selectedIndex][0], page: null, series: null }),
+    );
     this.search.parentElement.append(select);
-    return { show: () => (select.selectedIndex = Math.max(options.findIndex(([value]) => value === address.get(key)), 0)) };
+    return {
+      show: () =>
+        (select.selectedIndex = Math.max(
+          options.findIndex(([value]) => value === address.get(key)),
+          0,
+        )),
+    };
   }
 
   pageWithin(page) {
@@ -60,7 +99,9 @@ class SeriesList {
 
   matching() {
     const words = (address.get("find") ?? "").toLowerCase().split(/\s+/);
-    const chosen = this.filters.filter(({ key }) => address.get(key) !== null).map(({ key, labels }) => [labels, address.get(key)]);
+    const chosen = this.filters
+      .filter(({ key }) => address.get(key) !== null)
+      .map(({ key, labels }) => [labels, address.get(key)]);
     return [...this.data.ids.keys()].filter(
       (series) =>
         words.every((word) => this.words[series].includes(word)) &&
@@ -70,7 +111,13 @@ class SeriesList {
 
   update() {
     const { data } = this;
-    const columns = seriesColumns(data, Math.max(data.ranked.findIndex(({ name }) => name === address.get("model")), 0));
+    const columns = seriesColumns(
+      data,
+      Math.max(
+        data.ranked.findIndex(({ name }) => name === address.get("model")),
+        0,
+      ),
+    );
     const sort = address.get("sort") ?? "-share";
     const column = columns.find(({ key }) => key === sort.replace("-", "")) ?? columns[0];
     const direction = sort.startsWith("-") ? -1 : 1;
@@ -101,7 +148,12 @@ class SeriesList {
       const button = html("button", { type: "button" }, column.label);
       const descends = column === sorted ? direction > 0 : !column.text;
       button.addEventListener("click", () => address.change({ sort: (descends ? "-" : "") + column.key, page: null }));
-      const cell = html("th", { scope: "col", class: column.text ? "text" : "" }, button, html("small", {}, column.hint ?? ""));
+      const cell = html(
+        "th",
+        { scope: "col", class: column.text ? "text" : "" },
+        button,
+        html("small", {}, column.hint ?? ""),
+      );
       if (column === sorted) cell.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
       return cell;
     });
