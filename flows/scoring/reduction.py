@@ -47,7 +47,7 @@ class Reduction:
         self._models_in_case = np.bincount(chunk.forecasts.case, minlength=self._period.size)
         self._first_row = np.cumsum(self._models_in_case) - self._models_in_case
         self._place_in_case = np.arange(chunk.model.size) - self._first_row[chunk.forecasts.case]
-        self._adder = Adder(chunk.forecasts.columns | self._finite_for_all())
+        self.adder = Adder(chunk.forecasts.columns | self._finite_for_all())
 
     def sums(self, batch: Batch, *, opens_batch: bool) -> dict[SumTable, pa.Table]:
         pieces = {
@@ -114,7 +114,7 @@ class Reduction:
         group, firsts = self._groups(self._period)
         reach = self._reach(group, firsts.size)
         cells = self._cells(group, firsts)
-        sums = self._adder.add_up(sums_in(SumTable.TOTALS, catalog), cells.of_forecast, cells.case.size)
+        sums = self.adder.add_up(sums_in(SumTable.TOTALS, catalog), cells.of_forecast, cells.case.size)
         pieces = [self._keys(cells) | reach(cells) | sums]
         for name, baseline in self._chunk.baselines.items():
             cell, firsts = number_groups(group[baseline.case], self._chunk.pattern[baseline.case])
@@ -122,7 +122,7 @@ class Reduction:
             pieces.append(
                 self._keys(cells)
                 | reach(cells)
-                | Adder(baseline.columns).add_up(sums_of(catalog.losses), cell, firsts.size)
+                | Adder(baseline.columns).add_up(sums_of(catalog.of_baseline), cell, firsts.size)
             )
         return pieces
 
@@ -133,7 +133,7 @@ class Reduction:
             cells = self._cells(*self._groups(period * len(labels.texts) + labels.codes))
             count = cells.case.size
             names = {"dimension": pa.repeat(dimension, count), "value": texts(labels.codes[cells.case], labels.texts)}
-            pieces.append(self._keys(cells) | names | self._adder.add_up(sums, cells.of_forecast, count))
+            pieces.append(self._keys(cells) | names | self.adder.add_up(sums, cells.of_forecast, count))
         return pieces
 
     def _counts(self, batch: Batch) -> list[Piece]:

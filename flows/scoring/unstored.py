@@ -63,7 +63,7 @@ def score_snapshot(session: Session, snapshot: Snapshot) -> ScoreReader:
         reduction = Reduction(snapshot, chunk, for_one_window=True)
         for name, table in reduction.sums(batch, opens_batch=number == batch.chunks.start).items():
             spools[name].append(table)
-        of_series.add(select_rows(snapshot, chunk, slice(None), of_series.columns))
+        of_series.add(select_rows(snapshot, chunk, slice(None), of_series.keys), reduction.adder)
 
     chunks = [(batch, number) for batch in snapshot.batches for number in batch.chunks]
     announce("Scoring", 0, len(chunks))

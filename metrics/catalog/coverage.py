@@ -1,37 +1,21 @@
 """Calibration: where the actuals fell within the forecasts."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..forms.quantiles import Quantiles
-from ..kernels.compiled import Flags, Floats, Ints
-from ..kernels.grouping import spread_by_cell
+from ..kernels.compiled import Flags
 from .metric import Metric, ratio
-from .sums import Columns, Measure, N, Sum, Trial
+from .sums import Histogram, Measure, N, Sum, Trial
 
 PIT_BINS = 20
 INTERVALS = (50, 80, 90, 95)
 """Central intervals, in percent, that are checked as sent when a quantile model gives both ends."""
 
 
-class _Histogram(Sum):
-    """The non-randomised PIT histogram (Czado et al. 2009): a row spreads over F(y − 1) to F(y)."""
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(f"{self.name}_{index}" for index in range(PIT_BINS))
-
-    def add_up(self, values: NDArray[Any], cell: Ints, cells: int) -> dict[str, Floats]:
-        return dict(zip(self.names, spread_by_cell(cell, cells, values, PIT_BINS).T, strict=True))
-
-    def read(self, totals: Columns) -> Floats:
-        return np.array([totals[name] for name in self.names])
-
-
-PIT = _Histogram("pit", ("cdf_below", "cdf_at"), lambda below, at: np.stack([below, at]))
+PIT = Histogram("pit", ("cdf_below", "cdf_at"), lambda below, at: np.stack([below, at]), bins=PIT_BINS)
+"""The non-randomised PIT histogram (Czado et al. 2009): a forecast spreads over F(y − 1) to F(y)."""
 
 
 def _central(percent: int, meaning: str = "") -> Metric:

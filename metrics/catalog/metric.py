@@ -97,6 +97,11 @@ class Catalog(Mapping[str, Metric]):
         return [self[name] for name in dict.fromkeys([self.rank_by, "mrps", "wis"])]
 
     @property
+    def of_baseline(self) -> list[Metric]:
+        """With the usual choices of `rank_by`, so that a change between those needs no new scores."""
+        return [*self.may_rank, *(self[name] for name in ("cross_entropy", "impossible", "wape"))]
+
+    @property
     def in_slices(self) -> list[Metric]:
         return [metric for metric in self.values() if metric.in_breakdowns or metric.name == self.rank_by]
 
@@ -105,5 +110,5 @@ class Catalog(Mapping[str, Metric]):
         """Changes when stored scores would lack something that these metrics need."""
         versions = [metric.version for metric in self.values() if metric.version]
         sums = [[each.name for each in sums_of(metrics)] for metrics in (self.values(), self.in_slices)]
-        of_baseline = sorted(measure.name for measure in measures_of(self.may_rank))
+        of_baseline = sorted(each.name for each in sums_of(self.of_baseline))
         return repr([SCORING_VERSION, versions, sums, of_baseline])

@@ -15,7 +15,9 @@ SCALED_N = OriginSum("scaled_n", ("scale",), lambda scale: scale > 0, without_in
 
 def _over(errors: Floats, scale: Floats) -> Floats:
     """A forecast without a scale adds nothing, here or to the count."""
-    return np.divide(errors, scale, out=np.zeros(scale.size), where=scale > 0)
+    scaled = errors / scale
+    scaled[np.isnan(scale)] = 0
+    return scaled
 
 
 _ABSOLUTE = OriginSum(

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..forms.forecast import Forecast, Scores
 from ..kernels.compiled import Flags, Floats, Ints
-from ..kernels.grouping import add_by_cell
+from ..kernels.grouping import add_columns, spread_by_cell
 
 Columns = Mapping[str, Floats]
 """Arrays of one length, by name."""
@@ -91,8 +91,9 @@ class Sum:
         """Its columns in a table of sums."""
         return (self.name,)
 
-    def add_up(self, values: NDArray[Any], cell: Ints, cells: int) -> dict[str, Floats]:
-        return {self.name: add_by_cell(cell, cells, values)}
+    def per_forecast(self, values: Floats) -> Floats:
+        """What each forecast adds, from the result of `of_each`."""
+        return values
 
     def read(self, totals: Columns) -> Floats:
         return totals[self.name]
@@ -109,34 +110,55 @@ class OriginSum(Sum):
     power: float = 1
     """Each mean is raised to it."""
 
-    def add_up(self, values: NDArray[Any], cell: Ints, cells: int) -> dict[str, Floats]:
-        return super().add_up(values if self.power == 1 else values**self.power, cell, cells)
+    def per_forecast(self, values: Floats) -> Floats:
+        return values if self.power == 1 else values**self.power
 
     @property
     def before_the_mean(self) -> Sum:
         return Sum(self.name, self.inputs, self.of_each, self.without_inputs)
 
 
+@dataclass(frozen=True)
+class Histogram(Sum):
+    """`of_each` gives the two ends of a range within 0 to 1, over which each forecast is spread evenly."""
+
+    bins: int = 1
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(f"{self.name}_{index}" for index in range(self.bins))
+
+    def read(self, totals: Columns) -> Floats:
+        return np.array([totals[name] for name in self.names])
+
+
 class Adder:
     """Adds up the same forecasts in any number of groupings, and works out each one's values once."""
 
     def __init__(self, columns: Columns) -> None:
-        self._columns = columns
-        self._values: dict[str, NDArray[Any]] = {}
+        self.columns = columns
+        self._values: dict[str, Floats] = {}
+
+    def _of_each(self, total: Sum) -> Floats:
+        if total.name not in self._values:
+            values = total.of_each(*(self.columns[column] for column in total.columns))
+            self._values[total.name] = np.ascontiguousarray(values, np.float64)
+        return self._values[total.name]
 
     def add_up(self, sums: Sequence[Sum], cell: Ints, cells: int) -> dict[str, Floats]:
         totals: dict[str, Floats] = {}
+        plain = {}
         for each in sums:
-            if all(column in self._columns for column in each.columns):
-                if each.name not in self._values:
-                    self._values[each.name] = each.of_each(*(self._columns[column] for column in each.columns))
-                totals |= each.add_up(self._values[each.name], cell, cells)
-            else:
+            if not all(column in self.columns for column in each.columns):
                 totals |= dict.fromkeys(each.names, np.full(cells, each.without_inputs))
-        return totals
+            elif isinstance(each, Histogram):
+                totals |= zip(each.names, spread_by_cell(cell, cells, self._of_each(each), each.bins).T, strict=True)
+            else:
+                plain[each.name] = each.per_forecast(self._of_each(each))
+        return totals | dict(zip(plain, add_columns(cell, cells, [*plain.values()]), strict=True))
 
 
-N = Sum("n", ("actual",), lambda actual: np.ones(actual.size, np.bool_))
+N = Sum("n", ("actual",), lambda actual: np.ones(actual.size))
 ACTUAL = Sum.of("actual")
 MEAN = Sum.of("mean")
 POINT = Sum.of("point")

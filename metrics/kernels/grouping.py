@@ -3,32 +3,45 @@
 Arrays are made outside the kernels, because numba takes long to compile NumPy's functions.
 """
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
-from .compiled import Codes, Flags, Floats, Ints, frozen, kernel
+from .compiled import Codes, Flags, Floats, Ints, flat, frozen, kernel
 
 _NO_WIDTH = 1e-9
 """A narrower range counts as one point, whose bin takes it whole."""
 _GOLDEN = 0x2545F4914F6CDD1D
-"""An odd multiplier with well-mixed bits, which scatters neighbouring labels over the hash table."""
+"""An odd multiplier with well-mixed bits, which scatters the labels that clash in the hash table."""
 _SMALL_TABLE = 1 << 15
 """Most groupings fit a table that stays in the nearest cache."""
 
 
 @kernel
-def _add(cell: Ints, values: NDArray[Any], totals: Floats) -> None:
+def _add_four(cell: Ints, a: Floats, b: Floats, c: Floats, d: Floats, totals: Floats) -> None:
+    """Neighbouring rows share cells, and each addition waits for the last. Four columns at once fill those waits."""
     for row in range(cell.size):
-        totals[np.uint64(cell[row])] += values[row]
+        own = np.uint64(cell[row])
+        totals[own, 0] += a[row]
+        totals[own, 1] += b[row]
+        totals[own, 2] += c[row]
+        totals[own, 3] += d[row]
 
 
-def add_by_cell(cell: Ints, cells: int, values: NDArray[Any]) -> Floats:
+def add_columns(cell: Ints, cells: int, columns: Sequence[Floats]) -> list[Floats]:
+    found: list[Floats] = []
+    for first in range(0, len(columns), 4):
+        totals = np.zeros((cells, 4))
+        a, b, c, d = (flat(columns[min(first + each, len(columns) - 1)]) for each in range(4))
+        _add_four(frozen(cell), a, b, c, d, totals)
+        found += [*totals.T.copy()]
+    return found[: len(columns)]
+
+
+def add_by_cell(cell: Ints, cells: int, values: ArrayLike) -> Floats:
     """As `np.bincount`, but without the GIL. A NaN in one row makes its cell NaN."""
-    totals = np.zeros(cells)
-    _add(frozen(cell), frozen(np.ascontiguousarray(values)), totals)
-    return totals
+    return add_columns(cell, cells, [flat(values)])[0]
 
 
 @kernel
@@ -71,11 +84,12 @@ def _number(labels: Ints, patterns: Ints, table: Codes, numbers: Ints, firsts: I
     mask, count = table.size - 1, 0
     for row in range(labels.size):
         label, pattern = labels[row], patterns[row]
-        place = (((label * _GOLDEN + pattern) * _GOLDEN) >> 32) & mask
+        # Neighbouring labels get neighbouring places, which the cache likes. Only a clash jumps away.
+        place = (label + pattern) & mask
         while table[place] and (
             labels[firsts[table[place] - 1]] != label or patterns[firsts[table[place] - 1]] != pattern
         ):
-            place = (place + 1) & mask
+            place = (place + (((label * _GOLDEN + pattern) * _GOLDEN) >> 32 | 1)) & mask
         if not table[place]:
             if 2 * count > mask:
                 return -1

@@ -51,15 +51,15 @@ def with_own_ids(ids: pa.DictionaryArray) -> pa.DictionaryArray:
 
 def _group(rows: pa.RecordBatch, texts: Sequence[str], origin: Ints | None = None) -> tuple[Ints, Ints]:
     """Each row's group by these dictionaries, any origin and its pattern, and each group's first row."""
-    keys = [(rows[name].indices.to_numpy(), len(rows[name].dictionary)) for name in texts]
-    if origin is not None and origin.size:
-        keys.append((origin - origin.min(), int(np.ptp(origin)) + 1))
+    keys = [*([] if origin is None else [origin]), *(rows[name].indices.to_numpy() for name in texts)]
     label, labels, pattern = np.zeros(len(rows), np.int64), 1, rows["pattern"].to_numpy()
-    for codes, count in keys:
+    for codes in keys if len(rows) else ():
+        least = codes.min()
+        count = int(codes.max() - least) + 1
         if labels * count > _ROOM:
             label, labels = number_groups(label, pattern)[0], len(rows)
         label *= count
-        label += codes
+        label += codes - least
         labels *= count
     return number_groups(label, pattern)
 
@@ -85,25 +85,30 @@ class SeriesSums:
     def columns(self) -> list[str]:
         """Those of the rows that are read."""
         inputs = (name for each in (*self._of_series, *self._of_origins) for name in each.columns)
-        return list(dict.fromkeys([*_KEYS, "pattern", "period", "horizon", "weight", *inputs, *self.dimensions.all]))
+        return list(dict.fromkeys([*self.keys, "weight", *inputs]))
 
-    def add(self, rows: pa.RecordBatch) -> None:
-        """From rows whose texts are dictionaries. Several threads may add at once."""
+    @property
+    def keys(self) -> list[str]:
+        return [*_KEYS, "pattern", "period", "horizon", *self.dimensions.all]
+
+    def add(self, rows: pa.RecordBatch, adder: Adder | None = None) -> None:
+        """From rows whose texts are dictionaries. Several threads may add at once.
+
+        With an `adder` of the same rows, they need only their `keys`.
+        """
         for name in set(self.dimensions.all).difference(rows.column_names):
             rows = rows.append_column(name, pa.repeat("", len(rows)).dictionary_encode())
-        numbers = {
-            field.name: rows[field.name].to_numpy(zero_copy_only=False)
-            for field in rows.schema
-            if field.type == pa.float64()
-        }
+        floats = (field.name for field in rows.schema if field.type == pa.float64())
+        adder = adder or Adder({name: rows[name].to_numpy(zero_copy_only=False) for name in floats})
+        numbers = adder.columns
         cell, firsts = _group(rows, _KEYS)
         weight = numbers["weight"][firsts] if "weight" in numbers else np.ones(firsts.size)
-        sums = Adder(numbers).add_up(self._of_series, cell, firsts.size)
+        sums = adder.add_up(self._of_series, cell, firsts.size)
         self._append(self.by_series, rows, firsts, sums | {"weight": pa.array(weight, from_pandas=True)})
         if "scale" in numbers:
             origin = rows["period"].to_numpy() - pc.fill_null(rows["horizon"], 0).to_numpy()
             cell, firsts = _group(rows, [*_KEYS, *self.dimensions.of_rows], origin)
-            sums = Adder(numbers).add_up(self._of_origins, cell, firsts.size)
+            sums = adder.add_up(self._of_origins, cell, firsts.size)
             self._append(self.by_origin, rows, firsts, sums | {"origin": origin[firsts]})
 
     @staticmethod

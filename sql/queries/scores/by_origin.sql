@@ -9,7 +9,7 @@ SELECT
     min(segment) AS segment,
     {% for name in constant %}min({{ name }}) AS {{ name }}, {% endfor %}
     {% for name, power in powers.items() %}
-    pow(sum({{ name }}) / sum(scaled_n), {{ power|bound }}) AS {{ name }},
+    (sum({{ name }}) / sum(scaled_n)) {% if power != 1 %}** {{ power|bound }}{% endif %} AS {{ name }},
     {% endfor %}
 FROM {{ relation }}
 WHERE scaled_n > 0 {% if patterns %}AND pattern IN (FROM {{ patterns }}){% endif %}
