@@ -74,7 +74,7 @@ class Pipeline:
             intake, sheet = plan.intake, plan.sheet
             if isinstance(sheet, str):
                 self._commit(plan, request, None)
-                message = f"Nothing to score yet. {sheet}"
+                message = " ".join(["Nothing to score yet.", sheet, *intake.remarks])
                 return Outcome(published=None, message=message, new_data=intake.has_news, empty=message)
             with minding_kept_rows(intake):
                 scored = self._score(sheet, scratch)

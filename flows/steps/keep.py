@@ -35,6 +35,10 @@ def keep_source(
     def attempt(scope: Scope) -> Intake | None:
         with closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session:
             reading = read(session, settings, scope)
+            if dates and dates[0] and reading.actuals_are_embedded:
+                # The forecasts' earlier rows hold the history.
+                scope = replace(scope, dates={"forecasts": (None, dates[1])})
+                reading = read(session, settings, scope)
             if not scope.taken <= {each for found in reading.sources.signatures.values() for each in found}:
                 return None
             files = KeptFiles(session, store_of(settings).folder, damaged)

@@ -27,6 +27,9 @@ class Succession:
 
 
 def can_be_added(one: Rules, other: Rules, but: Collection[str] = ()) -> bool:
+    """Dates without quantile models have no WIS, so they do not mind the levels of others."""
+    if not (one.levels and other.levels):
+        but = {*but, "levels"}
     return all(getattr(one, name) == getattr(other, name) for name in _MUST_AGREE if name not in but)
 
 

@@ -15,12 +15,14 @@ from ..survey.chronology import holds_nothing
 from ..survey.series_ids import number_series
 from .archive import Archive, Feed, KeptTable, Side
 from .day_files import DayWriter
-from .kept import KeptFiles, days_in, name_of_day
+from .kept import KeptFiles, command_to_forget, days_in, name_of_day
 from .meanings import Match, Sent, find_table, meaning_of, settings_digest
 from .merging import Merged, merge, unlike
 from .stamps import as_dates
 from .trimming import trimmed
 from .versions import dated_version
+
+_ALL_OVER = '{} has only periods that are over, and with origin = "seen" those are not forecasts.'
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,11 +62,14 @@ def take_in(writer: DayWriter, archive: Archive, reading: Reading, inputs: Input
     empty = [side for side in wanted if not len(matches[side].shown) and not sides[side].is_partial]
 
     merged: dict[Side, Merged] = {}
+    remarks: list[str] = []
     for side, sent in sides.items():
         match = matches[side]
         if side == "forecasts" and overwritten:
             actuals = as_dates(merged["actuals"].census, merged["actuals"].table.relation.types)
-            match = dated_version(files, match, reading, inputs, actuals, terms.as_of)
+            version = dated_version(files, match, reading, inputs, actuals, terms.as_of)
+            match = version or replace(match, shown=match.shown[:0])
+            remarks += [] if version else [_ALL_OVER.format(sent.rows.label)]
         elif side == "series" and _restates_series(files, match):
             match = replace(match, table=match.table.model_copy(update={"restated": writer.revision}))
         merged[side] = merge(writer, sent, _above_floor(match))
@@ -85,7 +90,7 @@ def take_in(writer: DayWriter, archive: Archive, reading: Reading, inputs: Input
     )
     if terms.keep:
         changed = trimmed(changed, terms.keep, merged, datetime.date.today())
-    remarks = [*_set_aside(archive, used), *(line for table in used.values() for line in _cut_short(table))]
+    remarks += [*_set_aside(archive, used), *(line for table in used.values() for line in _cut_short(table))]
     beyond = _kept_beyond(merged["forecasts"], _above_floor(matches["forecasts"]).shown)
     shows_all = terms.shows_all_dates and not sides["forecasts"].is_partial
     remarks += beyond if shows_all and not overwritten else []
@@ -101,6 +106,7 @@ def take_in(writer: DayWriter, archive: Archive, reading: Reading, inputs: Input
 def _sides(files: KeptFiles, reading: Reading, inputs: Inputs) -> dict[Side, Sent]:
     """The forecasts come last, as the actuals may be needed to date them."""
     passed_over, sides = reading.sources.passed_over, []
+    target = {"target": reading.target} if reading.target else {}
     if series := reading.series:
         types = {name: kind for name, kind in series.types.items() if name != "unmade"}
         name = files.session.define("store/undated", relation=series.name, columns=types)
@@ -113,7 +119,7 @@ def _sides(files: KeptFiles, reading: Reading, inputs: Inputs) -> dict[Side, Sen
             sent = Sent(
                 side=side,
                 rows=reading.outcomes[side],
-                meaning=meaning_of(inputs, side, in_forecasts),
+                meaning=meaning_of(inputs, side, in_forecasts) | target,
                 in_forecasts=in_forecasts,
                 are_lines=side == "actuals" and inputs.actuals.transactions,
                 is_partial=bool(passed_over.get("forecasts" if in_forecasts else side)),
@@ -122,7 +128,7 @@ def _sides(files: KeptFiles, reading: Reading, inputs: Inputs) -> dict[Side, Sen
     forecasts = Sent(
         side="forecasts",
         rows=reading.forecasts,
-        meaning=meaning_of(inputs, "forecasts"),
+        meaning=meaning_of(inputs, "forecasts") | target,
         level_sets=reading.level_sets,
         is_partial=bool(passed_over.get("forecasts")),
     )
@@ -181,7 +187,7 @@ def _cut_short(table: KeptTable) -> list[str]:
     which = f" of {listed(dates)}" if table.relation.dated else ""
     return [
         f"The source has only part of the {table.side}{which}, so the whole stays as it was kept. If the source is "
-        f"right, run `scorecast forget --side {table.side}` for those dates."
+        f"right, run {command_to_forget(table, dates[0])}" + (", and the same for the others." if dates[1:] else ".")
     ]
 
 

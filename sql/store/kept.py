@@ -81,10 +81,12 @@ class KeptFiles:
                 f"The kept {table.side} in {self.folder / files[0]} are damaged or gone"
                 + (f", as are {len(files) - 1:,} more files" if files[1:] else "")
                 + ". Restore them from a backup, or put those rows back in the source and run again. To give them up, "
-                + f"run `scorecast forget --side {table.side}"
-                + ("" if date is None else f" --from {date} --to {date}")
-                + "`."
+                + f"run {command_to_forget(table, date)}."
             )
+
+
+def command_to_forget(table: KeptTable, date: str | int | None) -> str:
+    return f"`scorecast forget --side {table.side}" + ("`" if date is None else f" --from {date} --to {date}`")
 
 
 def days_in(table: KeptTable, census: pa.Table) -> Ints:

@@ -35,9 +35,9 @@ def days_cut_short(session: Session, match: Match, kept: Relation, fresh: Relati
         lines=lines,
         date_type=fresh.types["date"],
     )
-    day, lost = losses["day"].to_numpy(), losses["lost"].to_numpy()
+    day, lost, had = (losses[name].to_numpy() for name in ("day", "lost", "kept"))
     # A day that was loaded twice, and is now mended, has lost nothing.
-    cut = beyond_chance(lost, losses["kept"].to_numpy()) & ~losses["was_repeated"].to_numpy()
+    cut = (beyond_chance(lost, had) | ((lost == had) & (had > 0))) & ~losses["was_repeated"].to_numpy()
     return {*day[cut | ((lost > 0) & np.isin(day, _days_at_an_edge(match)))].tolist()}
 
 

@@ -122,6 +122,8 @@ def _continues(table: KeptTable, sent: Sent, match: Match, overwritten: bool) ->
     """New settings or a new spacing of the dates are signs of other rows. With one sign alone, the rows decide."""
     if not len(match.shown) or not len(match.kept):
         return True
+    if len({table.meaning.get("target"), sent.meaning.get("target")} - {None}) > 1:
+        return False
     relabelled = _is_relabelled(table, sent)
     spacings = {_spacing(match.kept, table.relation, table.meaning), _spacing(match.shown, sent.rows, sent.meaning)}
     # Sales lines and lists of stock-outs have a row only where something happened.

@@ -20,8 +20,11 @@ from .stamps import as_dates, as_ticks
 
 def dated_version(
     files: KeptFiles, match: Match, reading: Reading, inputs: Inputs, actuals: pa.Table, as_of: Moment | None
-) -> Match:
-    """The source's forecasts with this run's origin, or none if they are no new version. `actuals` is a census."""
+) -> Match | None:
+    """The source's forecasts with this run's origin, or no rows if they are no new version.
+
+    None if all their periods are over. `actuals` is a census.
+    """
     if not len(match.shown):
         return match
     if not match.rows.dated:
@@ -40,6 +43,8 @@ def dated_version(
     table = match.table.model_copy(update={"relation": replace(match.table.relation, types=types | {"origin": kind})})
 
     ahead = match.shown.filter(chronology.periods_of(as_dates(match.shown, types)) > last_over)
+    if not len(ahead):
+        return None
     dates = session.register(as_dates(ahead.select(["date"]), types))
 
     def version(relation: str, origin: pa.Array, stamps: bool) -> str:

@@ -311,7 +311,7 @@ def test_a_length_of_time(length, newest, oldest):
 
 def test_totals_and_choices_come_from_the_kept_rows(config):
     config.write_text(config.read_text() + '[[totals]]\nname = "lead time"\nhorizons = "1-2"')
-    choices = {"models": ["high"], "horizons": "2"}
+    choices = {"models": ["high"], "horizons": "2", "only": {"series_id": ["s8", "s9"]}}
     expected, chosen = compare(config=config).summary, compare(config=config, **choices).summary
     trim(config)
     assert expected["totals"][0]["scores"]
@@ -358,3 +358,32 @@ def test_forms_that_come_and_go_are_kept_as_sent(tmp_path):
         config.write_text('[forecasts]\nsource = "now.parquet"\n[actuals]\nsource = "sales.parquet"')
         found = summary(config)
     assert_same(found["scores"], compare(sent, tmp_path / "sales.parquet").summary["scores"])
+
+
+def test_a_hub_s_other_target_replaces_nothing(tmp_path):
+    rows = frame(
+        "model_id reference_date target_end_date location target output_type output_type_id value",
+        *(("m", day(5), day(d), "a", t, "mean", None, v) for d in (12, 19) for t, v in (("cases", 9.0), ("beds", 1.0))),
+    )
+    rows.to_csv(tmp_path / "hub.csv", index=False)
+    frame("location date observation", ("a", day(12), 2), ("a", day(19), 2)).to_csv(tmp_path / "seen.csv", index=False)
+    config = tmp_path / "scorecast.toml"
+    for target, since, expected in (("cases", 12, (2, 7)), ("beds", 12, (2, 1)), ("cases", 19, (2, 7))):
+        where = f"target = '{target}' AND target_end_date >= '{day(since)}'"
+        config.write_text(f'[forecasts]\nsource = "hub.csv"\nwhere = "{where}"\n[actuals]\nsource = "seen.csv"')
+        found = score(summary(config), "m")
+        assert (found["n"], found["mae"]) == expected
+
+
+@pytest.mark.parametrize("embedded", [False, True])
+def test_a_backfill_asks_only_for_its_dates_and_their_history(tmp_path, embedded):
+    deltalake = pytest.importorskip("deltalake")
+    forecasts, actuals = shop(days=20, history=0, horizons=1)
+    deltalake.write_deltalake(tmp_path / "f", forecasts.merge(actuals) if embedded else forecasts)
+    actuals.to_parquet(tmp_path / "a.parquet")
+    config = tmp_path / "scorecast.toml"
+    config.write_text('[forecasts]\nsource = "f"\n' + ("" if embedded else '[actuals]\nsource = "a.parquet"'))
+    expected = compare(forecasts[forecasts["date"].between(day(10), day(12))], actuals).summary
+    assert_same(summary(config, Request(Window(day(10), day(12))))["scores"], expected["scores"])
+    # A source may give a day more at each end.
+    assert len(list(tmp_path.glob("evaluations/store/kept/forecasts/2024*"))) <= (14 if embedded else 5)
