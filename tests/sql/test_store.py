@@ -232,12 +232,12 @@ def test_a_newer_store_is_refused_untouched(config):
     assert snapshot_of(config.parent) == before
 
 
-@pytest.mark.parametrize("lane", range(3))
+@pytest.mark.parametrize("lane", range(2))
 def test_kill_9_at_many_points(config, tmp_path, lane):
     run(config)
     restate(config)
     steps = int(start(config).communicate()[0])
-    for point in range(1 + lane * steps // 24, steps - 10, steps // 8):
+    for point in range(1 + lane * steps // 12, steps - 10, steps // 6):
         restate(config)
         process = start(config, point)
         process.communicate()

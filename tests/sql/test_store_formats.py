@@ -34,14 +34,14 @@ def errors(summary):
     return [(row["model"], row["n"], row["mae"]) for row in summary["scores"] if row["segment"] == "all"]
 
 
-@pytest.mark.parametrize("name", ["format-1"])
+@pytest.mark.parametrize("name", ["format-1", "format-2"])
 def test_a_store_opens_without_its_source(tmp_path, name):
     summary = reported(workspace(tmp_path, name))
     assert errors(summary) == [("near", 6, 1.5), ("zero", 6, 21.5)]
     assert score(summary, "near", "fast")["bias"] == pytest.approx(-0.05)
 
 
-@pytest.mark.parametrize("name", ["format-1"])
+@pytest.mark.parametrize("name", ["format-1", "format-2"])
 def test_a_store_goes_on_with_a_trimmed_source(tmp_path, name):
     workspace(tmp_path, name)
     config = source(tmp_path, [4, 5])
@@ -49,6 +49,12 @@ def test_a_store_goes_on_with_a_trimmed_source(tmp_path, name):
         assert errors(run(config).published.result.summary) == [("near", 8, 1.5), ("zero", 8, 21.5)]
     assert len(stored_scores(config)) == 16
     assert errors(reported(config, day(2), day(3))) == [("near", 4, 1.5), ("zero", 4, 21.5)]
+
+
+def test_kept_inputs_are_scored_again_without_their_source(tmp_path):
+    config = workspace(tmp_path, "format-2")
+    config.write_text("[evaluation]\nsegments = { few = 0, many = 10 }")
+    assert score(reported(config), "near", "many")["wape"] == pytest.approx(2 / 40)
 
 
 def test_inherited_scores_give_way_only_to_all_of_their_forecasts(tmp_path):

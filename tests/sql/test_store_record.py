@@ -385,5 +385,5 @@ def test_a_backfill_asks_only_for_its_dates_and_their_history(tmp_path, embedded
     config.write_text('[forecasts]\nsource = "f"\n' + ("" if embedded else '[actuals]\nsource = "a.parquet"'))
     expected = compare(forecasts[forecasts["date"].between(day(10), day(12))], actuals).summary
     assert_same(summary(config, Request(Window(day(10), day(12))))["scores"], expected["scores"])
-    # A source may give a day more at each end.
-    assert len(list(tmp_path.glob("evaluations/store/kept/forecasts/2024*"))) <= (14 if embedded else 5)
+    # A source may give two days more at each end.
+    assert len(list(tmp_path.glob("evaluations/store/kept/forecasts/2024*"))) <= (15 if embedded else 7)
