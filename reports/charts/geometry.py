@@ -11,6 +11,8 @@ import numpy as np
 from ...metrics import best_attainable
 from ...metrics.arguments import MAX_VALUE
 from ...metrics.catalog import Metric
+from ...metrics.history.rate_bins import rate_bin
+from ...metrics.kernels.compiled import Floats
 from ..summary.scores import ByRate
 from .axes import Axis, labelled_axis, linear_axis, log_axis, percent_tick, plain_tick
 
@@ -45,6 +47,8 @@ class Chart:
     marks: list[Mark] = field(default_factory=list)
     hidden: dict[str, str] = field(default_factory=dict)
     """Each model whose line lies exactly under another's."""
+    left_out: int = 0
+    """How many models have no line."""
 
     def _runs(self, points: Points) -> list[list[str]]:
         """Coordinates, in runs that break at each value that cannot be drawn."""
@@ -70,6 +74,9 @@ class Chart:
 
     def models(self, lines: dict[str, list[tuple[float, float]]], colours: dict[str, str]) -> None:
         """The first model is drawn on top."""
+        grey = [model for model in lines if colours[model] == "rest"]
+        self.left_out = len(grey[_GREY_LINES:])
+        lines = {model: lines[model] for model in [m for m in lines if colours[m] != "rest"] + grey[:_GREY_LINES]}
         for model, points in reversed(lines.items()):
             self.line(points, colours[model], model)
             gaps = any(not math.isfinite(y) for _, y in points)
@@ -112,9 +119,7 @@ def _lines(points: Iterable[tuple[str, float, float]], colours: dict[str, str]) 
     lines: dict[str, list[tuple[float, float]]] = {model: [] for model in colours}
     for model, x, y in points:
         lines[model].append((x, y))
-    drawn = [model for model, points in lines.items() if any(math.isfinite(y) for _, y in points)]
-    coloured = [model for model in drawn if colours[model] != "rest"]
-    return {model: lines[model] for model in coloured + [m for m in drawn if m not in coloured][:_GREY_LINES]}
+    return {model: points for model, points in lines.items() if any(math.isfinite(y) for _, y in points)}
 
 
 def trend_chart(
@@ -145,18 +150,32 @@ def _broken_at_gaps(points: list[tuple[float, float]]) -> list[tuple[float, floa
     return points
 
 
-def _rate_sold(row: ByRate) -> float:
-    """Bins are made by past sales. They are drawn at what they then sold, so that the curve applies to them."""
-    return row["mrps"] / row["relative_mrps"] if row["relative_mrps"] > 0 else row.rate
+def _by_rate_sold(rows: Sequence[ByRate], metric: Metric) -> list[tuple[str, float, float]]:
+    """Each model's relative score by what was sold, so that the curve applies to it.
+
+    The bins were made by past sales. Those that went on to sell alike are pooled.
+    """
+    known = [row for row in rows if row["relative_mrps"] > 0 and row[metric.name] > 0]
+    # All models' bins hold the same sales, which only rounding could tell apart.
+    rates = {row.rate: row["mrps"] / row["relative_mrps"] for row in known}
+    bins = dict(zip(rates, rate_bin(np.array(list(rates.values()))).tolist(), strict=True))
+    sums: dict[tuple[int, str], Floats] = {}
+    for row in known:
+        key, sold = (bins[row.rate], row.model), row.n * rates[row.rate]
+        sums[key] = sums.get(key, 0) + np.array([row.n, sold, sold * row[metric.name]])
+    return [
+        (model, sold / n, loss / sold)
+        for (_, model), (n, sold, loss) in sorted(sums.items(), key=lambda item: item[0])
+        if n >= _MIN_ROWS_IN_BIN
+    ]
 
 
 def rate_chart(rows: list[ByRate], metric: Metric, colours: dict[str, str], x_title: str) -> Chart | None:
     """A metric against sales rate, with the best attainable curve behind. None without two rates to compare."""
-    rows = sorted((row for row in rows if row.n >= _MIN_ROWS_IN_BIN and row[metric.name] > 0), key=_rate_sold)
-    if len({row.rate for row in rows}) < 2:
+    points = _by_rate_sold(rows, metric)
+    if len(sold := {rate for _, rate, _ in points}) < 2:
         return None
-    lines = _lines(((row.model, _rate_sold(row), row[metric.name]) for row in rows), colours)
-    x = log_axis([_rate_sold(row) for row in rows])
+    lines, x = _lines(points, colours), log_axis(list(sold))
     rates = np.geomspace(x.low, x.high, _CURVE_POINTS)
     best = getattr(best_attainable(np.minimum(rates, MAX_VALUE)), metric.name).tolist()
     y = log_axis([y for points in lines.values() for _, y in points] + best, percent_tick)

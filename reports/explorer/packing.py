@@ -67,7 +67,12 @@ def pack(explorer: Explorer) -> Markup:
 
 
 def pack_within(explorer: Explorer, size: int) -> tuple[Explorer, Markup]:
-    """Halves the series until they fit in `size` bytes, and returns those that are left with their JSON."""
+    """Halves the larger of the charts and the list until they fit in `size` bytes. Returns what is left, packed."""
     while len(packed := pack(explorer)) > size and (len(explorer.series) > 1 or explorer.charted):
-        explorer = explorer.with_fewer(listed=max(len(explorer.series) // 2, 1), charted=explorer.charted // 2)
+        listed, charted = len(explorer.series), explorer.charted
+        if listed == 1 or len(explorer.forecasts) > explorer.losses.size:
+            charted //= 2
+        else:
+            listed //= 2
+        explorer = explorer.with_fewer(listed=listed, charted=min(charted, listed))
     return explorer, packed

@@ -73,7 +73,7 @@ def _date_figures(report: Report, rows: Sequence[ByDate], metrics: Sequence[Metr
     for metric in metrics:
         points = [(row.model, row.date, row[metric.name]) for row in rows if row.date is not None]
         if chart := trend_chart(f"{metric.label} over time", points, metric, report.colours):
-            shared = "A swing that all models share is an odd period, and no fault of one."
+            shared = "A swing that all models share points to an odd period."
             figures.append(Figure(chart, sentences(_how_to_read(metric), shared, pooled)))
     return figures
 

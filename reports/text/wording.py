@@ -47,7 +47,7 @@ def baseline_sentence(rows: Sequence[BaselineGain]) -> str | None:
         return "No model beats the built-in baseline, a trailing average of sales."
     return sentences(
         f"The built-in baseline, a trailing average of sales, is not beaten by {names(behind)}.",
-        "A model that sent one number meets it without its spread, which is easier." * any(row.bare for row in rows),
+        "A model that sent one number meets it without its spread." * any(row.bare for row in rows),
     )
 
 

@@ -183,7 +183,7 @@ def test_a_large_report_holds_the_series_that_matter_and_says_so(visit, tmp_path
     path = compare(pd.DataFrame(rows | {"mean": rate * rng.uniform(0.5, 1.5, rate.size)})).save(tmp_path)
     assert path.stat().st_size <= 250_000
     page = visit(path)
-    assert re.search(r"lists [\d,]+ of the 3,000 series and charts", page.inner_text("#explorer"))
+    assert re.search(r"To stay small, this file .*charts [\d,]+ series", page.inner_text("#explorer"))
     assert listed(page)[0] == "1234"
 
 

@@ -9,6 +9,7 @@ import pytest
 from page_checks import percent, section, table, words
 from scipy import stats
 from scorecast.flows import compare
+from scorecast.reports.charts.geometry import rate_chart
 from scorecast.reports.text.periods import rate_range
 from support import day, find, frame, shop
 
@@ -236,3 +237,14 @@ def test_the_grid_of_totals_shows_where_the_leader_changes():
 def test_a_part_of_the_data_is_named_as_one():
     page = compare(*shop(days=5), horizons="1", only={"series_id": ["s8", "s9"]}).to_html()
     assert "A part of the data: only lag 1; series_id s8 or s9." in words(page)
+
+
+def test_errors_by_rate_are_drawn_at_what_then_sold():
+    """Series that sold 2 and 5 a period both go on to sell 30, and one that sold 50 falls to 3."""
+    rates = {"a": (2, 30), "b": (5, 30), "c": (50, 3)}
+    actuals = frame("series_id date actual", *((s, d, rate[d >= 12]) for s, rate in rates.items() for d in range(24)))
+    summary = compare(actuals[actuals["date"] >= 12].drop(columns="actual").assign(origin=11, point=12), actuals).record
+    chart = rate_chart(summary.by_rate, summary.catalog["relative_mae"], {"model": "m0"}, "")
+    drawn = np.array(chart.marks[-2].path.removeprefix("M").split(), float).reshape(-1, 2) / 1000
+    expected = [[chart.x.place(sold), 1 - chart.y.place(abs(12 - sold) / sold)] for sold in (3, 30)]
+    assert drawn == pytest.approx(np.array(expected), abs=1e-3)
