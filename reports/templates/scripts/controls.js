@@ -44,13 +44,14 @@ for (const header of document.querySelectorAll("[data-sortable] thead th")) {
   header.prepend(button);
 }
 
-// A table's first column stays in place, and must not cover a control that scrolls under it.
+// A control that gets the keyboard's focus must lie neither under a table's fixed first column nor past its frame.
 document.addEventListener("focusin", ({ target }) => {
   const cell = target.closest?.(".scroll tr > :not(:first-child)");
-  if (!cell) return;
-  const covered =
-    cell.parentElement.firstElementChild.getBoundingClientRect().right - cell.getBoundingClientRect().left;
-  if (covered > 0) cell.closest(".scroll").scrollLeft -= covered;
+  if (!cell || !target.matches(":focus-visible")) return;
+  const frame = cell.closest(".scroll");
+  const { left, right } = cell.getBoundingClientRect();
+  const covered = cell.parentElement.firstElementChild.getBoundingClientRect().right - left;
+  frame.scrollLeft += covered > 0 ? -covered : Math.max(right - frame.getBoundingClientRect().right, 0);
 });
 
 function goTo(section) {
