@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 
 from ..flows import InputError, Result
-from . import exits, terminal
+from . import exits
 from .options import Export
+from .results import show_result
 
 
 def finish(result: Result, page: Path, *, out: Path | None, as_json: bool, export: Export = None) -> int:
@@ -16,5 +17,5 @@ def finish(result: Result, page: Path, *, out: Path | None, as_json: bool, expor
     if as_json:
         print(json.dumps(result.summary, allow_nan=False))
     else:
-        terminal.show_result(result.record, page)
+        show_result(result.record, page)
     return exits.DONE if result.passed else exits.GATE_FAILED

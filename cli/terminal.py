@@ -11,7 +11,6 @@ from rich.text import Text
 
 from ..flows import InputError
 from ..flows.progress import listening
-from ..reports.summary import Summary
 from ..sql.errors import without_logins
 from . import exits
 
@@ -72,9 +71,3 @@ def show_failure(error: Exception) -> int:
     hint = "" if isinstance(error, OSError) else " (SCORECAST_DEBUG=1 shows the traceback)"
     say(f"Failed: {without_logins(str(error)) or type(error).__name__}{hint}", "red", aside=True)
     return exits.FAILURE
-
-
-def show_result(summary: Summary, page: Path) -> None:
-    from . import results
-
-    results.show_result(summary, page)
