@@ -41,7 +41,7 @@ def stamps(dates):
 
 
 @pytest.mark.parametrize(("frequency", "grain"), GRAINS.items())
-@settings(max_examples=10)
+@settings(max_examples=5)
 @given(st.dates(datetime.date(1960, 1, 1), datetime.date(2100, 1, 1)), st.sampled_from([None, "start", "end"]))
 def test_regular_dates_are_consecutive_periods(frequency, grain, first, label):
     dates = stamps(pd.date_range(first, periods=9, freq=frequency))

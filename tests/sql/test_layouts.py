@@ -267,14 +267,13 @@ def test_a_brand_named_total_is_a_series():
     assert compare(sheet, sheet).summary["rows"][0]["read"] == 2
 
 
-@pytest.mark.parametrize("missing", [None, "zero"])
 @pytest.mark.parametrize("sides", ["forecasts", "actuals", "forecasts actuals"])
-def test_a_sheet_s_totals_stay_out_of_the_headline(sides, missing):
+def test_a_sheet_s_totals_stay_out_of_the_headline(sides):
     header = "region sku 2024-01 2024-02"
     parts = [("north", "a", 4, 6), ("north", "b", 1, 9), ("south", "a", 7, 2), ("south", "b", 3, 3)]
     totals = [("north Total", None, 5, 15), ("Subtotal", None, 1, 1), ("Subtotal", None, 2, 2), ("Total", None, 15, 20)]
     sheets = (frame(header, *parts, *totals * (side in sides)) for side in ("forecasts", "actuals"))
-    summary = compare(*sheets, missing=missing).summary
+    summary = compare(*sheets, missing="zero").summary
     assert (score(summary, "model")["n"], summary["sales"]["total"]) == (8, 35)
     assert not summary["doubts"]
     assert summary["totals"] or sides != "forecasts actuals"

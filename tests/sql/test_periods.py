@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from scorecast.flows import InputError, compare
-from support import day, frame, score
+from store_support import EVERYTHING, run
+from support import assert_same, day, frame, score, write_warehouse
 
 DAILY = pd.DataFrame({"series_id": "a", "date": pd.date_range("2024-01-01", "2024-12-31"), "actual": 2})
 
@@ -90,6 +91,23 @@ def test_other_periods_and_their_codes(cases, file, period):
 def test_coarser_actuals_leave_no_zeros_between_them(forecast, sold):
     with pytest.raises(InputError, match="The periods differ"):
         compare(points(1, date=forecast), pd.DataFrame({"series_id": "a", "date": sold, "actual": 1}), missing="zero")
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        FISCAL,
+        pd.date_range("2020-02-01", periods=13, freq="3MS"),
+        pd.date_range("2024-01-01 21:00", periods=13, freq="30min"),
+    ],
+)
+def test_the_store_follows_a_source_that_moves_on(dates, tmp_path):
+    table = points(3, origin=dates[:-1], date=dates[1:], actual=np.arange(12) % 5, model="m")
+    for rows in (table[:8], table[5:]):
+        stored = run(write_warehouse(tmp_path, EVERYTHING, forecasts=rows)).published.result.summary
+    fresh = compare(table, window="all").summary
+    for key in ("window", "scores", "by_horizon"):
+        assert_same(stored[key], fresh[key])
 
 
 def test_month_ends_do_not_meet_month_starts(cases):
