@@ -12,6 +12,8 @@ from .steps import DAY, FISCAL, HOUR, step_named
 QUARTER_HOUR = HOUR // 4
 """Every time zone's hours begin on one."""
 FISCAL_DATES_NEEDED = 3
+_LONG_WEEKEND = 4
+"""In days."""
 
 
 def grain_shown(stamps: Ints) -> str | None:
@@ -22,12 +24,20 @@ def grain_shown(stamps: Ints) -> str | None:
     return step.name if step else None
 
 
+def _follow_month_ends(days: Ints) -> bool:
+    """As last working days do. Whole weeks only drift past the end of a month."""
+    before, month, after = (months_of((days + shift) * DAY) for shift in (-_LONG_WEEKEND, 0, _LONG_WEEKEND))
+    return bool((np.diff(days) % 7).any() and (after > month).any() and (before == month).all())
+
+
 def calendar_over(stamps: Ints, grain: str, label: Label | None = None) -> Calendar:
     """The calendar of this grain in which the stamps, distinct and rising, date periods."""
     first, step = int(stamps[0]), step_named(grain)
     if grain == FISCAL:
-        starts = fiscal.without_holes(np.unique(stamps // DAY)) + (label == "end")
-        return Calendar(grain, fiscal.first_index(starts), label or "start", starts=tuple(starts.tolist()))
+        days = np.unique(stamps // DAY)
+        label = label or ("end" if _follow_month_ends(days) else "start")
+        starts = fiscal.without_holes(days) + (label == "end")
+        return Calendar(grain, fiscal.first_index(starts), label, starts=tuple(starts.tolist()))
     if step is None:
         return Calendar(grain)
     if step.unit == "minute":

@@ -7,7 +7,7 @@ from ...metrics.findings import Note
 from ..parsing.dates import is_period
 from ..session import Session
 from ..sources.names import FILE_MODEL, FILE_ORIGIN
-from .columns import ALIASES, OUTCOMES, TARGETS
+from .columns import ALIASES, TARGETS
 from .glimpse import Glimpse
 from .mapping import Mapping
 from .table import Table, is_text
@@ -33,9 +33,9 @@ def keys(glimpse: Glimpse, **aliases: tuple[str, ...]) -> dict[str, list[str]]:
         aliases = {"actual": (target,)} | aliases
     found = {
         ours: table.pick(ours, *aliases.get(ours, ()), *ALIASES.get(ours, ()))
-        for ours in ("model", "series_id", "origin", *OUTCOMES)
+        for ours in ("model", "series_id", "origin", "actual", "stock")
     }
-    found["date"] = date_column(glimpse)
+    found["date"], found["in_stock"] = date_column(glimpse), stock_flag(table)
     found["model"] = found["model"] or [FILE_MODEL]
     if not found["origin"] and FILE_ORIGIN in table.types:
         found["file_date"] = [FILE_ORIGIN]
@@ -57,6 +57,15 @@ def date_column(glimpse: Glimpse) -> list[str]:
         if texts and all(not text.isdigit() and is_period(text) for text in texts):
             return [column]
     return []
+
+
+def stock_flag(table: Table) -> list[str]:
+    """`in_stock`, or its opposite."""
+    if table.spec.theirs("out_of_stock"):
+        return table.out_of_stock
+    return table.pick("in_stock", *ALIASES["in_stock"]) or (
+        [] if "in_stock" in table.spec.columns else table.out_of_stock
+    )
 
 
 def targets(table: Table, taken: list[str], *more: str) -> dict[str, list[str]]:

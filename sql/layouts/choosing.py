@@ -47,11 +47,11 @@ def choose(glimpse: Glimpse, columns: list[str], keys: dict[str, list[str]], has
     forecasts = [family for family in families if family.forecasts]
     if is_prophet(table):
         return Choice([family for family in forecasts if is_anonymous(family.name)], [])
-    is_nixtla = bool(table.find("unique_id") and table.find("ds")) and not has_model
+    is_nixtla = bool(table.find("unique_id", "cutoff") and table.find("ds")) and not has_model
     ours = [family for family in forecasts if not family.name and family.points]
     if ours and not is_nixtla:
         return Choice(ours, [c for f in forecasts if f not in ours and names_a_forecast(f.name) for c in f.columns()])
-    lacks_ids = not (keys["series_id"] or keys["actual"] or table.find("id"))
+    lacks_ids = not (keys["series_id"] or keys["actual"] or table.find("id") or "series_id" in table.spec.columns)
     if lacks_ids and keys["date"] and len(forecasts) > 1 and not any(names_a_forecast(f.name) for f in forecasts):
         return Choice(forecasts, [], are_series=True)
 

@@ -80,10 +80,11 @@ _METHODS = re.compile(
 )
 _NO_FORECAST = re.compile(
     r"(\b(price|cost|promo|promotion|discount|markdown|holiday|event|snap|temp|temperature|weather|rain|revenue|margin"
-    r"|inventory|weight|year|quarter|month|week|weekday|weekend|day|hour|dow|dayofweek|lag|store|sku|id|flag|exog"
+    r"|inventory|stock|hand|weight|year|quarter|month|week|weekday|weekend|day|hour|dow|dayofweek|lag|store|sku|id|flag|exog"
     r"|sale|sold|demand|unit|quantity|qty|actual|ground truth|observation|confidence"
     r"|h|horizon|step|fold|window|index|level|split id|available|mask)s?\b)"
 )
+_STOCK_OUTS = re.compile(r"out ?of ?stock|(stock|sold) ?out|\bin ?stock|\boos\b|availab|\bstock (flag|status)")
 _FILLERS = re.compile(r"\b(is|on|has|of|avg|sell|selling|list|pct|\d+)\b")
 
 
@@ -139,6 +140,10 @@ def names_a_method(model: str) -> bool:
 
 def names_a_forecast(model: str) -> bool:
     return is_anonymous(model) or names_a_method(model) or bool(_FORECAST_WORDS.search(_words(model)))
+
+
+def mentions_stock_outs(name: str) -> bool:
+    return bool(_STOCK_OUTS.search(_words(name)))
 
 
 def mentions_a_covariate(name: str) -> bool:

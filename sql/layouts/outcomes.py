@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 
+from ..errors import InputError
 from ..layouts.spec import SeriesSource
 from ..session import Session, as_input_errors
 from ..shapes import MAX_SLICE_VALUES
-from .base import date_column, used
+from .base import date_column, stock_flag, used
 from .columns import ALIASES, TARGETS
 from .glimpse import Glimpse
 from .mapping import Mapping
+from .names import mentions_stock_outs
 from .stacking import CELL
 from .table import Table
 from .wide import by_period, by_series
@@ -50,7 +52,10 @@ def _as_pivot(session: Session, sheet: Mapping) -> Mapping:
     return replace(sheet, table=table)
 
 
-def actuals(session: Session, table: Table, known_ids: list[list[str]], target: str | None) -> Mapping:
+def actuals(
+    session: Session, table: Table, known_ids: list[list[str]], target: str | None, *, has_stock: bool
+) -> Mapping:
+    """`has_stock` says whether the stock is given elsewhere."""
     glimpse = Glimpse(session, table)
     aliases = (*_ACTUALS, *(["target"] if table.find("item_id") else []), "value")
     actual = table.pick("actual", *aliases)
@@ -63,8 +68,10 @@ def actuals(session: Session, table: Table, known_ids: list[list[str]], target: 
         "date": date_column(glimpse),
         "actual": actual,
         "stock": table.pick("stock"),
-        "in_stock": table.pick("in_stock"),
+        "in_stock": stock_flag(table),
     }
+    if not (columns["stock"] or columns["in_stock"] or has_stock):
+        _ask_about_stock_outs(table, table.others(used(columns), *table.slices))
     hub = {"target": table.find(*TARGETS), "output_type": table.find("output_type"), "as_of": table.find("as_of")}
     hub = {name: column if column not in used(columns) else None for name, column in hub.items()}
     if (hub["target"] and target) or hub["output_type"] or hub["as_of"]:
@@ -80,9 +87,21 @@ def actuals(session: Session, table: Table, known_ids: list[list[str]], target: 
     return _long(table, columns)
 
 
+def _ask_about_stock_outs(table: Table, unread: list[str]) -> None:
+    """Sales that stock-outs cut short favour a low forecast, so a column that may mark them is never passed over."""
+    column = next(filter(mentions_stock_outs, unread), None)
+    if column and not {"in_stock", "out_of_stock"} & {*table.spec.columns}:
+        raise InputError(
+            f"{table.label}: does the column {column!r} mark stock-outs? Set one of these in [{table.section}]:\n"
+            f'  columns = {{ out_of_stock = "{column}" }}   if it is true, or not 0, where the stock ran out\n'
+            f'  columns = {{ in_stock = "{column}" }}   if it is false, or 0, there\n'
+            "  columns = { in_stock = [] }   if it is something else"
+        )
+
+
 def stock(session: Session, table: Table, known_ids: list[list[str]]) -> Mapping:
     glimpse = Glimpse(session, table)
-    values = {ours: table.pick(ours) for ours in ("stock", "in_stock")}
+    values = {"stock": table.pick("stock"), "in_stock": stock_flag(table)}
     if any(values.values()):
         return _long(table, {"series_id": series_columns(table, known_ids), "date": date_column(glimpse)} | values)
     sheet = _from_sheet(glimpse, "stock", known_ids)

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from ..errors import InputError, listed
 from ..sources.names import plain
+from .columns import ALIASES
 from .spec import ForecastSource, TableSpec
 
 _UNNAMED = re.compile(r"__.*|unnamed:? ?\d*|\.\.\.\d+", re.IGNORECASE)
@@ -93,6 +94,11 @@ class Table:
         column = self.find(ours, *aliases)
         claimed = map(plain, self.spec.theirs(*self.spec.columns))
         return [column] if column and plain(column) not in claimed else []
+
+    @property
+    def out_of_stock(self) -> list[str]:
+        """The column that gives `in_stock` the other way round."""
+        return self.pick("out_of_stock", *ALIASES["out_of_stock"])
 
     def others(self, used: list[str], *ignored: str) -> list[str]:
         skipped = {plain(name) for name in (*used, *ignored)}

@@ -75,7 +75,7 @@ def by_series(glimpse: Glimpse, value: str) -> Mapping | None:
     """The same for a table with dates, no ids, and several columns of numbers that are named after series."""
     table = glimpse.table
     columns = keys(glimpse, series_id=("id",))
-    if not columns["date"] or columns["series_id"] or columns["actual"]:
+    if not columns["date"] or columns["series_id"] or columns["actual"] or "series_id" in table.spec.columns:
         return None
     names = table.others(used(columns), *table.slices)
     if len(names) < 2 or not all(glimpse.holds_numbers(name) or glimpse.holds_flags_or_nothing(name) for name in names):

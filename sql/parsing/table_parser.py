@@ -15,7 +15,11 @@ from .spelled_periods import decoded, spelled_grain
 _NUMBERS = (*FORECAST_NUMBERS, "value_to", "horizon", "actual", "stock", "weight")
 _FIRST_PACKED_DATE = 19_000_101
 """From here on, a number is a date such as 20250131."""
-_NAMES_OF_KINDS = {"spelled_list": "a list of numbers such as [0.5, 0.5]", "flag": "true or false"}
+_NAMES_OF_KINDS = {
+    "spelled_list": "a list of numbers such as [0.5, 0.5]",
+    "flag": "true or false",
+    "opposite_flag": "true or false",
+}
 
 
 def _described(column: str) -> str:
@@ -91,6 +95,8 @@ class TableParser:
             return self._date_kinds[column]
         if ours in LISTS:
             return "list" if given.endswith("]") else self._checked(column, "spelled_list")
+        if ours == "in_stock" and column in self.table.out_of_stock:
+            return self._checked(column, "opposite_flag")
         if ours == "in_stock":
             return "as_is" if given == "BOOLEAN" else self._checked(column, "flag")
         return "numeric_id" if given.startswith(FRACTIONAL) else "id"

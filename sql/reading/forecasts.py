@@ -10,6 +10,7 @@ from ..layouts import LAYOUTS
 from ..layouts.base import Layout
 from ..layouts.columns import ALIASES, OUTCOMES
 from ..layouts.mapping import LONE_SERIES, Mapping
+from ..layouts.stacking import HEADER
 from ..layouts.table import Table
 from ..parsing.table_parser import TableParser
 from ..session import Session, as_input_errors
@@ -45,6 +46,10 @@ class SentForecasts:
     @property
     def is_one_series(self) -> bool:
         return all(mapping.series == LONE_SERIES for mapping in self.mappings)
+
+    @property
+    def has_series_as_columns(self) -> bool:
+        return all(each.series not in (None, LONE_SERIES) or each.of("series_id") == [HEADER] for each in self.mappings)
 
     @property
     def has_steps(self) -> bool:

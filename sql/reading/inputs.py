@@ -55,6 +55,10 @@ def read(session: Session, inputs: Inputs, scope: Scope | None = None) -> Readin
     sources = SourceReader(session, scope)
     sent = read_forecasts(sources, inputs)
     apart, ids = read_actuals(sources, inputs, sent)
+    if apart and sent.has_series_as_columns and not ids[-1]:
+        # The actuals are one series, so the columns are models.
+        spec = inputs.forecasts.model_copy(update={"columns": inputs.forecasts.columns | {"series_id": []}})
+        return read(session, inputs.model_copy(update={"forecasts": spec}), scope)
     dated = with_dates(session, inputs, sent, apart or sent.relation)
     if apart and sent.has_steps:
         dated = with_m5_ids(session, dated, apart)

@@ -33,7 +33,8 @@ def read_actuals(sources: SourceReader, inputs: Inputs, sent: SentForecasts) -> 
             raise InputError("`transactions` needs actuals of their own. Set `source` in [actuals].")
         return None, ids
     tables = _open_beside(sources, inputs, spec, "actuals")
-    mappings = [outcomes.actuals(session, table, ids, sent.target) for table in tables]
+    has_stock = inputs.stock is not None or bool({*_STOCK} & {*sent.relation.types})
+    mappings = [outcomes.actuals(session, table, ids, sent.target, has_stock=has_stock) for table in tables]
     if sent.is_one_series:
         mappings = [_without_id(session, mapping) for mapping in mappings]
     # Sales lines have as many times as rows, and lose nothing in buckets that make up whole periods in every zone.

@@ -65,6 +65,12 @@ def test_a_fiscal_period_keeps_its_index(label):
         assert part.same_periods(whole)
 
 
+@pytest.mark.parametrize(("frequency", "label"), [("BME", "end"), ("SME", "end"), ("BMS", "start"), ("SMS", "start")])
+def test_working_days_date_the_month_that_they_are_in(frequency, label):
+    dates = stamps(pd.date_range("2022-01-01", periods=30, freq=frequency))
+    assert {calendar_shown(dates[first : first + 12]).label for first in range(18)} == {label}
+
+
 def test_fiscal_periods_go_on_in_their_pattern():
     dates = stamps(RETAIL[:20])
     calendar = calendar_shown(dates[7:12])

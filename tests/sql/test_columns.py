@@ -114,7 +114,7 @@ def test_parts_of_a_forecast_are_one_model(cases, file, model, metric, expected)
         ({"gbm_0.1": RATES, "gbm_0.9": RATES + 4}, {"gbm": "quantiles"}),
         ({"rolling_mean": 9, "rolling_median": 8}, {"rolling_mean": "poisson", "rolling_median": "poisson"}),
         ({"0": 9, "1": 12, "2": 7}, {"model": "samples"}),
-        ({"ets": 9, "demand": SOLD, "units_sold": SOLD}, {"ets": "poisson"}),
+        ({"ets": 9, "Actuals": SOLD, "y_true": SOLD, "sales": SOLD, "on_hand": RATES}, {"ets": "poisson"}),
         ({"ets": 9, "Mean": 8, "Median": 7}, {"ets": "poisson", "Mean": "poisson", "Median": "poisson"}),
         ({"y_s0": 9, "y_s1": 12}, {"model": "samples"}),
         ({"predictions": 10, "0.1": 8, "0.9": 12, "target_name": "y"}, {"predictions": "quantiles"}),
@@ -228,6 +228,26 @@ def test_one_series_needs_no_id():
         assert score(compare(forecasts, named), "model")["mae"] == 1
     with pytest.raises(InputError, match="no column for the series"):
         compare(forecasts, pd.concat([actuals, actuals.assign(sku="b")]), transactions=True)
+
+
+def test_the_columns_beside_one_series_of_actuals_are_models():
+    sales = KEYS[:8].drop(columns="unique_id")
+    forecasts = sales[["ds"]].assign(cutoff=day(-1), north=RATES[:8], blend=RATES[8:16])
+    assert list(forms(compare(forecasts, sales))) == ["blend", "north"]
+
+
+def test_stock_outs_under_other_names_are_read_or_asked_about():
+    forecasts, is_out = KEYS.drop(columns="y").assign(ets=9), np.arange(len(KEYS)) < 5
+    sales = KEYS.assign(y=SOLD * ~is_out)
+    with pytest.raises(InputError, match="does the column 'oos_hours' mark stock-outs") as error:
+        compare(forecasts, sales.assign(oos_hours=6 * is_out))
+    for flag, columns in (
+        ({"Out of stock": is_out}, None),
+        ({"available_mask": 1 - is_out}, None),
+        ({"oos_hours": 6 * is_out}, advice(error)),
+    ):
+        (rows,) = compare(forecasts, sales.assign(**flag), actual_columns=columns).summary["rows"]
+        assert rows["excluded"] == {"nothing_to_sell": 5}
 
 
 def test_own_actuals_must_agree_with_the_separate_ones(cases):

@@ -7,6 +7,7 @@
 {%- elif kind == "list" %}{{ column }}::DOUBLE[]
 {%- elif kind == "spelled_list" %}spelled_list({{ column }}::VARCHAR)
 {%- elif kind == "flag" %}spelled_flag({{ column }}::VARCHAR)
+{%- elif kind == "opposite_flag" %}(NOT spelled_flag({{ column }}::VARCHAR))
 {%- elif kind == "integer" %}{{ column }}::BIGINT
 {%- elif kind == "timestamp" %}{{ column }}::TIMESTAMP
 {%- elif kind == "as_is" %}{{ column }}
