@@ -53,6 +53,8 @@ def date_inputs(reading: Reading, inputs: Inputs, groups: pa.Table, by_date: dic
     if not chosen_zone:
         require_zone([dates, origins, *outcomes.values()])
     calendar = infer_calendar(dates, origins, list(outcomes.values()), evaluation, lines)
+    if calendar.has_times and zone != (own_zone := _own_zone(reading, inputs)):
+        calendar = replace(calendar, zone=own_zone)
     # Like sales lines, a list of stock-outs has rows only where something happened, so its dates show no period.
     lists_outs = bool(reading.stock and pc.all(by_date["stock"]["only_outs"]).as_py())
     sparse = {"actuals": lines, "stock": lists_outs and calendar.grain == "day"}
@@ -78,6 +80,10 @@ def _zone(reading: Reading, inputs: Inputs, dates: list[pa.ChunkedArray]) -> str
         if step.unit == "minute" if step else (gaps < _SHORTEST_DAY).any():
             # In UTC no hour occurs twice when the clocks go back.
             return "UTC"
+    return _own_zone(reading, inputs)
+
+
+def _own_zone(reading: Reading, inputs: Inputs) -> str | None:
     return inputs.evaluation.timezone or reading.forecasts.zone or reading.actuals.zone
 
 

@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -38,6 +38,8 @@ class Calendar:
     """For steps of several months: the month that dates a period, since 1970 and modulo the step."""
     starts: tuple[int, ...] = ()
     """The first days of the fiscal periods that the data shows."""
+    zone: str | None = field(default=None, compare=False)
+    """For times that are counted in UTC: the business's zone, whose days they add up to."""
 
     @property
     def step(self) -> Step | None:

@@ -24,6 +24,17 @@ def stamps_of(values: pa.ChunkedArray | pa.Array, zone: str) -> Ints:
     return stamps
 
 
+def utc_to_local(stamps: Ints, zone: str | None) -> Ints:
+    return stamps_of(pa.array(stamps, pa.timestamp("s", "UTC")), zone) if zone else stamps
+
+
+def local_to_utc(stamps: Ints, zone: str | None) -> Ints:
+    if not zone:
+        return stamps
+    times = pc.assume_timezone(pa.array(stamps, pa.timestamp("s")), zone, ambiguous="earliest", nonexistent="latest")
+    return stamps_of(times, "UTC")
+
+
 def zone_of_labels(values: pa.ChunkedArray, zone: str) -> str:
     """Times that are all midnight in UTC are dates, which no zone may move to the day before."""
     return zone if (stamps_of(pc.unique(values), "UTC") % DAY).any() else "UTC"
