@@ -8,6 +8,7 @@ import numpy as np
 from ...metrics.kernels.compiled import Flags, Ints
 from ..calendar.periods import WEEKDAYS, Calendar
 from ..calendar.slots import Slots
+from ..calendar.stamps import local_to_utc, utc_to_local
 from ..calendar.timeline import Reason
 from ..errors import InputError
 from ..snapshot.snapshot import Snapshot
@@ -94,14 +95,16 @@ def calendar_of(total: Total, parts: Calendar) -> Calendar:
 
 def holding(coarse: Calendar, fine: Calendar, periods: Ints) -> Ints:
     """A period belongs to the longer one that holds its middle, as a week does to the month of most of its days."""
-    return periods if coarse == fine else coarse.index((fine.start(periods) + fine.start(periods + 1)) // 2)
+    if coarse == fine:
+        return periods
+    return coarse.index(utc_to_local((fine.start(periods) + fine.start(periods + 1)) // 2, fine.zone))
 
 
 def first_within(coarse: Calendar, fine: Calendar, periods: Ints) -> Ints:
     """The first short period of each long one."""
     if coarse == fine:
         return periods
-    first = fine.index(coarse.start(periods))
+    first = fine.index(local_to_utc(coarse.start(periods), fine.zone))
     return first + (holding(coarse, fine, first) < periods)
 
 

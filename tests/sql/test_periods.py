@@ -218,6 +218,14 @@ def test_hours_are_the_business_s_own(zone):
     assert (found["n"], found["mae"]) == (4, 0)
 
 
+def test_hours_add_up_to_the_business_s_days():
+    hours = pd.date_range("2024-03-09", "2024-03-11 23:00", freq="h", tz="America/New_York")
+    table = points(0, origin=hours[0] - pd.Timedelta("1h"), date=hours, actual=1)
+    (total,) = compare(table, totals=[{"period": "day"}]).summary["totals"]
+    found = score(total, "model")
+    assert (found["n"], found["actual"]) == (3, 71)
+
+
 def test_a_day_of_23_hours_is_complete():
     hours = pd.date_range("2024-03-30", "2024-04-01 23:00", freq="h", tz="Europe/Paris")
     sales = pd.DataFrame({"series_id": "a", "date": hours, "actual": 1})
