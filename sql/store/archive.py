@@ -24,10 +24,12 @@ class KeptDay(Saved):
     """Their place in the table's `column_sets`."""
     revision: int
     """That of the archive when the day last changed."""
+    digest: int | None = None
+    """By which the source's rows can be known for its own, should its files be lost."""
     shown: int | None = None
     """The digest of the source's rows that were last set against it. The same rows need no second look."""
     cut_short: bool = False
-    """Whether those rows were passed over as a part of the day."""
+    """Whether those rows were only a part of the day."""
 
 
 class KeptTable(Saved):
@@ -63,6 +65,7 @@ class Feed(Saved):
     """The digest of those settings that give the columns their meaning."""
     tables: dict[Side, str]
     actuals_are_embedded: bool = False
+    stock_is_embedded: bool = False
     dated_by_end: bool = False
     id_columns: list[list[str]] = []
     unused_columns: list[str] = []

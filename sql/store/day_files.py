@@ -64,6 +64,7 @@ class DayWriter:
         before, after = digests_by_day(table, census), digests_by_day(table, counted)
         damaged = self.files.damaged_days(table)
         same = {day for day in after if before.get(day) == after[day] and day not in damaged}
+        written = {key: day.model_copy(update={"digest": after.get(key)}) for key, day in written.items()}
         untouched = {key: day for key, day in table.days.items() if key not in days or key in same}
         others = census.filter(~np.isin(days_in(table, census), list(days)))
         return (

@@ -3,21 +3,17 @@
 import datetime
 from dataclasses import dataclass, replace
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from ..calendar.periods import Moment
-from ..errors import listed
 from ..reading.inputs import Reading
 from ..specs import Inputs
 from ..survey.chronology import holds_nothing
 from ..survey.series_ids import number_series
 from .archive import Archive, Feed, KeptTable, Side
 from .day_files import DayWriter
-from .kept import KeptFiles, command_to_forget, days_in, name_of_day
+from .kept import KeptFiles, days_in
 from .meanings import Match, Sent, find_table, meaning_of, settings_digest
 from .merging import Merged, merge, unlike
+from .remarks import cut_short, kept_beyond, kept_of_series, set_aside
 from .stamps import as_dates
 from .trimming import trimmed
 from .versions import dated_version
@@ -56,7 +52,11 @@ def take_in(writer: DayWriter, archive: Archive, reading: Reading, inputs: Input
         side: find_table(files, tables, sent, overwritten=overwritten and side == "forecasts")
         for side, sent in sides.items()
     }
-    if any(sent.is_partial and not _only_adds(matches[side]) for side, sent in sides.items()):
+    has_new_lines = archive.feeds and not reading.sources.signatures.get("actuals", set()) <= {*archive.feeds[0].taken}
+    if any(
+        sent.is_partial and not _only_adds(matches[side], may_repeat=not (sent.are_lines and has_new_lines))
+        for side, sent in sides.items()
+    ):
         return None
     wanted: tuple[Side, ...] = ("actuals", "forecasts") if terms.shows_all_dates else ("actuals",)
     empty = [side for side in wanted if not len(matches[side].shown) and not sides[side].is_partial]
@@ -90,8 +90,10 @@ def take_in(writer: DayWriter, archive: Archive, reading: Reading, inputs: Input
     )
     if terms.keep:
         changed = trimmed(changed, terms.keep, merged, datetime.date.today())
-    remarks += [*_set_aside(archive, used), *(line for table in used.values() for line in _cut_short(table))]
-    beyond = _kept_beyond(merged["forecasts"], _above_floor(matches["forecasts"]).shown)
+    remarks += [*set_aside(archive, used), *(line for table in used.values() for line in cut_short(table))]
+    if not (sides["actuals"].is_partial or sides["actuals"].in_forecasts):
+        remarks += kept_of_series(merged["actuals"], matches["actuals"].shown)
+    beyond = kept_beyond(merged["forecasts"], _above_floor(matches["forecasts"]).shown)
     shows_all = terms.shows_all_dates and not sides["forecasts"].is_partial
     remarks += beyond if shows_all and not overwritten else []
     return Intake(
@@ -122,6 +124,7 @@ def _sides(files: KeptFiles, reading: Reading, inputs: Inputs) -> dict[Side, Sen
                 meaning=meaning_of(inputs, side, in_forecasts) | target,
                 in_forecasts=in_forecasts,
                 are_lines=side == "actuals" and inputs.actuals.transactions,
+                may_hold_stock=side == "stock" or not reading.stock,
                 is_partial=bool(passed_over.get("forecasts" if in_forecasts else side)),
             )
             sides.append(sent)
@@ -141,9 +144,10 @@ def _above_floor(match: Match) -> Match:
     return replace(match, shown=match.shown.filter(days_in(match.table, match.shown) >= match.table.floor))
 
 
-def _only_adds(match: Match) -> bool:
-    """Rows that differ from kept ones may share their date with a file that was not read."""
-    return bool(match.table.days) and len(unlike(match.shown, match.kept)) == len(unlike(match.shown, match.kept, ()))
+def _only_adds(match: Match, *, may_repeat: bool) -> bool:
+    """Rows on a kept date may share it with a file that was not read. Only sales lines count again if they repeat."""
+    news = unlike(match.shown, match.kept) if may_repeat else match.shown
+    return bool(match.table.days) and len(news) == len(unlike(match.shown, match.kept, ()))
 
 
 def _restates_series(files: KeptFiles, match: Match) -> bool:
@@ -158,9 +162,14 @@ def _feed(reading: Reading, inputs: Inputs, tables: dict[Side, KeptTable], archi
     if partial:
         known = {(note.kind, note.model, note.what) for note in archive.feeds[0].notes}
         notes = archive.feeds[0].notes + [note for note in notes if (note.kind, note.model, note.what) not in known]
+    ids, last = {side: table.id for side, table in tables.items()}, archive.feed(settings_digest(inputs))
+    # One export without its column of stock does not take the stock from all other dates.
+    if last and last.stock_is_embedded and last.settings == settings_digest(inputs) and "stock" not in ids:
+        ids |= {} if {"stock", "in_stock"} & {*reading.actuals.types} else {"stock": last.tables["stock"]}
     return Feed(
         settings=settings_digest(inputs),
-        tables={side: table.id for side, table in tables.items()},
+        tables=ids,
+        stock_is_embedded="stock" in ids and not inputs.stock,
         actuals_are_embedded=reading.actuals_are_embedded,
         dated_by_end=reading.dated_by_end,
         id_columns=[list(each) for each in reading.id_columns],
@@ -168,30 +177,3 @@ def _feed(reading: Reading, inputs: Inputs, tables: dict[Side, KeptTable], archi
         notes=notes,
         taken=sorted(each for side in ("forecasts", "actuals", "stock") for each in signatures.get(side, ())),
     )
-
-
-def _set_aside(archive: Archive, tables: dict[Side, KeptTable]) -> list[str]:
-    before = archive.tables_of(archive.feeds[0]) if archive.feeds else {}
-    return [
-        f"The {side} now have another period or meaning. Those kept for {len(old.days):,} dates are set aside, and "
-        "count again when the settings and the source are as they were."
-        for side, old in before.items()
-        if old.days and side in tables and side != "series" and tables[side].id != old.id
-    ]
-
-
-def _cut_short(table: KeptTable) -> list[str]:
-    dates = [name_of_day(table, key) for key, day in reversed(table.days.items()) if day.cut_short]
-    if not dates:
-        return []
-    which = f" of {listed(dates)}" if table.relation.dated else ""
-    return [
-        f"The source has only part of the {table.side}{which}, so the whole stays as it was kept. If the source is "
-        f"right, run {command_to_forget(table, dates[0])}" + (", and the same for the others." if dates[1:] else ".")
-    ]
-
-
-def _kept_beyond(merged: Merged, shown: pa.Table) -> list[str]:
-    gone = int(np.sum(merged.census["n"])) - (pc.sum(shown["n"]).as_py() or 0)
-    what = "rows of forecasts" if "item" in merged.table.relation.types else "forecasts"
-    return [f"{gone:,} {what} that the source no longer has are kept."] if gone > 0 else []

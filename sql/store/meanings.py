@@ -1,6 +1,7 @@
 """Which kept table a source's rows belong in. Rows of another meaning or period never mix with it or replace it."""
 
 import secrets
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -30,6 +31,7 @@ class Sent:
     in_forecasts: bool = False
     """Whether these outcomes are columns of the forecasts, where a row that goes is no cancelled sale."""
     are_lines: bool = False
+    may_hold_stock: bool = False
     is_partial: bool = False
     """Whether files that were taken in before are left out."""
 
@@ -92,6 +94,10 @@ def _beside(files: KeptFiles, table: KeptTable, sent: Sent) -> Match:
     if sent.side == "forecasts":
         # A form that the source no longer has still needs its columns.
         types = {name: kind for name, kind in before.items() if not name.startswith("slice:")} | types
+    elif sent.may_hold_stock:
+        # Only a change in the settings gives up a column of stock.
+        unmapped = table.meaning.keys() - sent.meaning.keys()
+        types |= {name: before[name] for name in OUTCOMES if name in before and name not in {*types, *unmapped}}
     types |= {name: widest([types[name], before[name]]) for name in TIME_COLUMNS if name in types}
     changes = {
         "relation": replace(sent.rows, name="", types=types),
@@ -104,10 +110,10 @@ def _beside(files: KeptFiles, table: KeptTable, sent: Sent) -> Match:
     return Match(table=widened if len(shown) else table, rows=rows, shown=shown, kept=files.census(table))
 
 
-def _is_relabelled(table: KeptTable, sent: Sent) -> bool:
+def _is_relabelled(table: KeptTable, sent: Sent, but: Collection[str] = ()) -> bool:
     """An outcome that only one of the two has, such as a new column of stock, changes no other's meaning."""
     one_sided = {*OUTCOMES} & (table.relation.types.keys() ^ sent.rows.types.keys())
-    names = (table.meaning.keys() | sent.meaning.keys()) - one_sided
+    names = (table.meaning.keys() | sent.meaning.keys()) - {*one_sided, *but}
     return any(table.meaning.get(name) != sent.meaning.get(name) for name in names)
 
 
@@ -124,18 +130,23 @@ def _continues(table: KeptTable, sent: Sent, match: Match, overwritten: bool) ->
         return True
     if len({table.meaning.get("target"), sent.meaning.get("target")} - {None}) > 1:
         return False
-    relabelled = _is_relabelled(table, sent)
-    spacings = {_spacing(match.kept, table.relation, table.meaning), _spacing(match.shown, sent.rows, sent.meaning)}
+    spacings = [_spacing(match.kept, table.relation, table.meaning), _spacing(match.shown, sent.rows, sent.meaning)]
+    given = [table.meaning.get("period"), sent.meaning.get("period")]
+    # A `period` that only says what the dates showed changes nothing, and one that stays outweighs their spacing.
+    periods = {period or spacing for period, spacing in zip(given, spacings, strict=True)} - {None}
+    same_period = any(given) and len(periods) == 1
+    relabelled = _is_relabelled(table, sent, but=["period"] if same_period else ())
     # Sales lines and lists of stock-outs have a row only where something happened.
     is_regular = not sent.are_lines and sent.side != "stock"
-    respaced = is_regular and None not in spacings and len(spacings) > 1
+    respaced = is_regular and not same_period and None not in spacings and len({*spacings}) > 1
     if relabelled == respaced:
         return not relabelled
     if overwritten:
         return relabelled
     if not np.isin(match.shown["date"], match.kept["date"]).any():
-        # With no date in common, it may be the dates themselves that were misread.
-        return relabelled and all(table.meaning.get(name) == sent.meaning.get(name) for name in ("date", "date_order"))
+        # Unless they go on where the kept ones end, it may be the dates themselves that were misread.
+        same_dates = all(table.meaning.get(name) == sent.meaning.get(name) for name in ("date", "date_order"))
+        return relabelled and (same_dates or bool(np.min(match.shown["date"]) > np.max(match.kept["date"])))
     return _agree(match.shown, match.kept)
 
 

@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from ..layouts.columns import KEYS
+from ..layouts.columns import KEYS, OUTCOMES
 from ..reading.relations import Relation
 from ..session import Session
-from ..survey.census import outcome_column
+from ..shapes import RowShape
+from ..survey.census import content_columns, outcome_column
 from .archive import KeptTable
 from .day_files import DayWriter, digests_by_day
-from .kept import days_in
-from .losses import days_cut_short, vanished_series
+from .kept import KeptFiles, days_in
+from .losses import find_standing
 from .meanings import Match, Sent
 from .stamps import as_dates
 
@@ -45,43 +46,45 @@ def merge(writer: DayWriter, sent: Sent, match: Match) -> Merged:
     files, table = writer.files, match.table
     shown, kept = digests_by_day(table, match.shown), digests_by_day(table, match.kept)
     # A damaged day is mended where the source has just what it held.
-    mended = {day for day in files.damaged_days(table) if day in shown and shown[day] == kept.get(day)}
+    mended = {day for day in files.damaged_days(table) & shown.keys() if shown[day] == table.days[day].digest}
     files.require_whole(table, table.days.keys() - mended)
-    differing = {day for day, digest in shown.items() if digest != kept.get(day)}
+    differing = {day for day, digest in shown.items() if digest != kept.get(day)} - mended
     unseen = {day for day in differing if day not in table.days or table.days[day].shown != shown[day]}
-    adds_only = sent.side in ("forecasts", "series") or sent.in_forecasts or sent.is_partial
-    if adds_only:
+    if sent.side == "forecasts":
         unseen &= {*days_in(table, unlike(match.shown, match.kept)).tolist()}
 
-    cut = {day for day in differing - unseen if table.days[day].cut_short}
-    if (restated := unseen & table.days.keys()) and not adds_only:
-        fresh = _fresh(files.session, match, restated)
-        cut |= days_cut_short(files.session, match, files.rows(table, restated), fresh, sent.are_lines)
-    census, taken = match.kept, (unseen - cut) | mended
-    if taken:
-        rows = _merged_rows(writer, sent, match, taken, mended, adds_only)
-        as_shown = match.shown.filter(np.isin(days_in(table, match.shown), list(taken))) if len(rows) == 1 else None
-        table, census = writer.replace_days(table, census, taken, rows, as_shown)
-    changed = {day for day in taken - mended if table.days.get(day) != match.table.days.get(day)}
-    if taken or not files.has_census(table):
+    old, whole = unseen & table.days.keys(), (unseen - table.days.keys()) | mended
+    census, cut = match.kept, set[int]()
+    if whole:
+        counted = match.shown.filter(np.isin(days_in(table, match.shown), list(whole)))
+        table, census = writer.replace_days(table, census, whole, [_within(files.session, match, whole).name], counted)
+    if old:
+        if sent.side in ("forecasts", "series"):
+            rows = _merged_by_key(files, sent, match, old)
+        else:
+            rows, cut = _merged_outcomes(files, sent, match, old, differing)
+        table, census = writer.replace_days(table, census, old, rows)
+    has_news = any(table.days.get(day) != match.table.days.get(day) for day in unseen)
+    if whole or old or not files.has_census(table):
         table = writer.with_census(table, census)
 
     looked_at = {
-        day: table.days[day].model_copy(update={"shown": digest if day in differing else None, "cut_short": day in cut})
+        day: table.days[day].model_copy(update={"shown": digest if day in old else None, "cut_short": day in cut & old})
         for day, digest in shown.items()
         if day in table.days and (day in unseen or day not in differing)
     }
-    return Merged(
-        table=table.model_copy(update={"days": table.days | looked_at}), census=census, has_news=bool(changed)
-    )
+    return Merged(table=table.model_copy(update={"days": table.days | looked_at}), census=census, has_news=has_news)
 
 
-def _fresh(session: Session, match: Match, days: Collection[int], groups: pa.Table | None = None) -> Relation:
+def _within(
+    session: Session, match: Match, days: Collection[int], groups: pa.Table | None = None, rows: Relation | None = None
+) -> Relation:
+    """The source's rows, or these others, on the dates that the source has within those days."""
     types = match.rows.types
     dates = match.shown.filter(np.isin(days_in(match.table, match.shown), list(days))).select(["date"])
     name = session.define(
         "store/fresh",
-        relation=match.rows.name,
+        relation=(rows or match.rows).name,
         keys=_keys(match.rows),
         dates=session.register(as_dates(dates, types)),
         groups=None if groups is None else session.register(as_dates(groups, types)),
@@ -89,29 +92,41 @@ def _fresh(session: Session, match: Match, days: Collection[int], groups: pa.Tab
     return replace(match.rows, name=name)
 
 
-def _merged_rows(
-    writer: DayWriter, sent: Sent, match: Match, days: set[int], mended: set[int], adds_only: bool
-) -> list[str]:
-    """The source's rows of these days, and the kept ones that stay beside them."""
-    files, table, session = writer.files, match.table, writer.files.session
-    old = (days - mended) & table.days.keys()
-    if not old:
-        return [_fresh(session, match, days).name]
-    # Setting only the changed forecasts against the kept ones keeps the join small.
-    groups = unlike(match.shown, match.kept) if sent.side == "forecasts" and not mended else None
-    fresh = _fresh(session, match, days, groups)
-    series = None
-    if not adds_only:
-        gone = vanished_series(session, files.rows(table, {*days_in(table, match.shown).tolist()} - mended), match.rows)
-        if not len(gone):
-            return [fresh.name]
-        series = session.register(gone)
-    carried = session.define(
-        "store/carried",
-        kept=files.rows(table, old).name,
-        fresh=fresh.name,
-        keys=_keys(fresh),
-        series=series,
-        given=outcome_column(fresh) if sent.in_forecasts else None,
+def _merged_by_key(files: KeptFiles, sent: Sent, match: Match, days: set[int]) -> list[str]:
+    """The source's rows of these days, and the kept ones that they do not replace."""
+    session, kept, keys = files.session, files.rows(match.table, days), _keys(match.rows)
+    if sent.side == "series":
+        fresh = _within(session, match, days).name
+    else:
+        # Only the groups that have changed are set against the kept ones, which keeps the joins small.
+        groups = unlike(match.shown, match.kept)
+        fresh = _within(session, match, days, groups).name
+        if len(unlike(groups, match.kept, ())) < len(groups):
+            standing = session.define(
+                "store/standing_forecasts",
+                stored=True,
+                kept=_within(session, match, days, groups, kept).name,
+                fresh=fresh,
+                content=content_columns(kept),
+                empty=RowShape.EMPTY.value,
+            )
+            fresh = session.define("store/apart", relation=fresh, others=standing, keys=keys)
+    return [fresh, session.define("store/apart", relation=kept.name, others=fresh, keys=keys)]
+
+
+def _merged_outcomes(
+    files: KeptFiles, sent: Sent, match: Match, days: set[int], differing: set[int]
+) -> tuple[list[str], set[int]]:
+    """Also the days that are cut short. All days that differ have a say in what the source has lost."""
+    session, table, differing = files.session, match.table, differing & match.table.days.keys()
+    standing = find_standing(files, sent, match, files.rows(table, differing), _within(session, match, differing))
+    merged = session.define(
+        "store/merged_outcomes",
+        kept=files.rows(table, days).name,
+        fresh=_within(session, match, days).name,
+        standing=standing.entries,
+        lines=sent.are_lines,
+        date_type=match.rows.types["date"],
+        filled=[name for name in OUTCOMES if name in match.rows.types and name != outcome_column(match.rows)],
     )
-    return [fresh.name, carried]
+    return [merged], standing.cut_short

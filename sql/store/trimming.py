@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ...metrics.kernels.compiled import Ints
 from ..calendar.fitting import calendar_shown
 from ..calendar.periods import DAY, Calendar
 from .archive import Archive, KeptTable, Side
@@ -14,6 +15,8 @@ from .retention import oldest_day
 from .stamps import INTEGER, MICROSECONDS, days_of
 
 _EPOCH = datetime.date(1970, 1, 1)
+_USUAL_GAP = 7
+"""Weekends and holidays leave this many days between dates."""
 _HISTORY_STEP = 32
 """Old actuals go this many days at a time, as every later score rests on them and must then be made again."""
 
@@ -29,7 +32,7 @@ def trimmed(archive: Archive, keep: str, merged: Mapping[Side, Merged], today: d
     due = days[days <= (sold.max() if integers else min(sold.max(), (today - _EPOCH).days))]
     if not due.size:
         return archive
-    floor = oldest_day(keep, int(due.max()), integers)
+    floor = _floor(np.unique(due), keep, integers)
 
     # The actuals that the oldest forecasts look back on stay with them.
     origins = days_of(forecasts.census.filter(days >= floor)["origin"].drop_null(), types["origin"])
@@ -46,6 +49,15 @@ def trimmed(archive: Archive, keep: str, merged: Mapping[Side, Merged], today: d
         for table in archive.tables
     ]
     return archive.model_copy(update={"tables": tables})
+
+
+def _floor(due: Ints, keep: str, integers: bool) -> int:
+    """Time without data does not count, or one mistyped date would make all the others old."""
+    floor, gaps = oldest_day(keep, int(due[-1]), integers), np.diff(due)
+    usual = max(_USUAL_GAP, 2 * int(np.median(gaps))) if gaps.size > 1 else _USUAL_GAP
+    for end, gap in zip(due[:0:-1].tolist(), gaps[::-1].tolist(), strict=True):
+        floor -= max(gap - usual, 0) * (end > floor)
+    return floor
 
 
 def _from(table: KeptTable, floor: int) -> KeptTable:

@@ -80,8 +80,10 @@ class Retailer:
     def after(self, tables, cut):
         """All that has been shown, once these tables are."""
         shown, days = self.shown, tables["actuals"][~tables["actuals"]["date"].isin(cut)]
+        # An empty forecast replaces none.
+        forecasts = pd.concat([shown["forecasts"], tables["forecasts"]])
         return {
-            "forecasts": pd.concat([shown["forecasts"], tables["forecasts"]]).drop_duplicates(KEYS, keep="last"),
+            "forecasts": forecasts.sort_values("mean", key=pd.notna, kind="stable").drop_duplicates(KEYS, keep="last"),
             "actuals": pd.concat([shown["actuals"][~shown["actuals"]["date"].isin(days["date"])], days]),
             "series": pd.concat([shown["series"], tables["series"]]).drop_duplicates("series_id", keep="last"),
         }

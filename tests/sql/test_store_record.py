@@ -49,9 +49,11 @@ def summary(config, request=None):
     ("statement", "said"),
     [
         ("DELETE FROM forecasts WHERE date < '2024-01-29'", "384 forecasts that the source no longer has are kept"),
-        ("DELETE FROM actuals WHERE series_id > 's4'", "only part of the actuals of '2024-02-01'"),
+        ("DELETE FROM actuals WHERE series_id > 's4'", "160 actuals of series that"),
+        ("DELETE FROM actuals WHERE series_id > 's4' AND date > '2024-01-29'", "part of the actuals of '2024-02-01'"),
         ("UPDATE actuals SET actual = NULL WHERE date = '2024-01-25'", "only part of the actuals of '2024-01-25',"),
-        ("DELETE FROM actuals WHERE series_id = 's9'", "12 reused"),
+        ("DELETE FROM actuals WHERE series_id = 's9' AND date > '2024-01-20'", "12 actuals of series that"),
+        ("UPDATE forecasts SET mean = NULL WHERE date < '2024-01-29'", "12 reused"),
         ("DELETE FROM forecasts", "holds no forecasts"),
         ("ALTER TABLE actuals ALTER date TYPE TIMESTAMP; ALTER TABLE forecasts ALTER origin TYPE TIMESTAMP", "reused"),
     ],
@@ -70,6 +72,7 @@ def test_the_documented_limits_of_chance():
 
 def test_sales_lines_that_are_cancelled_doubled_or_cut_by_retention(tmp_path):
     times = pd.date_range("2024-01-01 00:30", periods=72, freq="h")
+    step = pd.Timedelta("20min")
     lines = pd.DataFrame({"series_id": "a", "date": times, "actual": 1.0})
     forecasts = pd.DataFrame({"series_id": "a", "date": [day(0), day(1), day(2)], "mean": 20.0})
 
@@ -80,6 +83,70 @@ def test_sales_lines_that_are_cancelled_doubled_or_cut_by_retention(tmp_path):
     assert sold(pd.concat([lines, lines[24:48]])) == 96
     assert sold(lines) == 72
     assert sold(lines.drop(index=[0, 30])) == 71
+    assert sold(pd.concat([lines[:48].drop(index=30), lines[48::2], lines[-1:].assign(date=times[-1] + step)])) == 72
+
+
+@pytest.mark.parametrize("hour", [30, 42])
+def test_hours_that_are_held_only_since_the_last_run_add_up(tmp_path, hour):
+    hours = pd.DataFrame({"series_id": "a", "date": pd.date_range("2024-01-01", periods=54, freq="h")})
+    for held in (hours[:hour], hours[hour:]):
+        tables = {"forecasts": held.assign(mean=2.0), "actuals": held.assign(actual=1)}
+        found = summary(write_warehouse(tmp_path, '[actuals]\nmissing = "zero"', **tables))
+    assert score(found, "forecasts")["actual"] == 54
+
+
+@pytest.mark.parametrize("item", [{"quantile_level": (0.1, 0.5, 0.9)}, {"sample_id": (1, 2, 3)}])
+def test_a_part_of_a_forecast_replaces_it_only_with_other_values(tmp_path, item):
+    rows = pd.DataFrame({"series_id": "a", "date": day(0), "actual": 9, "value": [1.0, 2.0, 6.0], **item})
+    tables = rows, rows[1:2], rows[1:2].assign(value=7.0)
+    errors = [score(summary(write_warehouse(tmp_path, forecasts=table)), "forecasts")["mrps"] for table in tables]
+    assert errors[0] == errors[1] != errors[2]
+
+
+def test_purged_series_and_a_lost_column_of_stock_hold_up_no_restatement(tmp_path):
+    forecasts, actuals = shop(days=4, history=2)
+    actuals["stock"] = actuals["actual"] + 2
+    run(write_warehouse(tmp_path, forecasts=forecasts, actuals=actuals))
+    actuals.loc[actuals["series_id"] == "s1", "actual"] += 1
+    config = write_warehouse(tmp_path, actuals=actuals[actuals["series_id"] < "s5"].drop(columns="stock"))
+    assert_same(summary(config)["scores"], compare(forecasts, actuals).summary["scores"])
+
+
+def test_what_only_looks_like_another_meaning_goes_on(tmp_path):
+    forecasts, actuals = shop(series=3, days=24, history=1, horizons=1)
+    config = write_warehouse(
+        tmp_path, forecasts=forecasts[forecasts["date"] < day(6)], actuals=actuals[actuals["date"] < day(6)]
+    )
+    run(config)
+    # The period is now spelled out, a column is renamed, and the dates happen to be a week apart.
+    settings = '[evaluation]\nperiod = "day"\n[actuals]\ncolumns = { date = "sold_on" }'
+    later = forecasts[forecasts["date"].isin([day(7), day(14), day(21)])]
+    sold = actuals[actuals["date"] >= day(6)].rename(columns={"date": "sold_on"})
+    assert score(summary(write_warehouse(tmp_path, settings, forecasts=later, actuals=sold)), "good")["n"] == 3 * (
+        5 + 3
+    )
+
+
+def test_a_file_of_lines_that_repeats_a_day_counts(tmp_path):
+    lines = frame("series_id date actual", ("a", day(0), 1), ("b", day(0), 2))
+    lines.drop(columns="actual").assign(mean=1.0).to_csv(tmp_path / "f.csv", index=False)
+    config = tmp_path / "scorecast.toml"
+    config.write_text('[forecasts]\nsource = "f.csv"\n[actuals]\nsource = "till*.csv"\ntransactions = true')
+    for tills in (1, 2):
+        lines.to_csv(tmp_path / f"till{tills}.csv", index=False)
+        assert score(summary(config), "f")["actual"] == 3 * tills
+
+
+def test_a_lost_folder_is_mended_from_a_whole_source(config, whole):
+    shutil.rmtree(config.parent / "evaluations/store/kept/actuals")
+    assert_same(summary(config), whole)
+
+
+def test_one_mistyped_date_makes_nothing_old(config):
+    config.write_text('keep = "30 days"\n' + config.read_text())
+    for table in ("forecasts", "actuals"):
+        restate(config, f"INSERT INTO {table} SELECT * REPLACE (DATE '2025-02-01' AS date) FROM {table} LIMIT 1")
+    assert (run(config).removed, stored_scores(config)["date"].nunique()) == (0, 13)
 
 
 def test_actuals_within_the_forecasts_outlive_their_rows(tmp_path):
