@@ -90,7 +90,7 @@ def take_in(writer: DayWriter, archive: Archive, reading: Reading, inputs: Input
     )
     if terms.keep:
         changed = trimmed(changed, terms.keep, merged, datetime.date.today())
-    remarks += [*set_aside(archive, used), *(line for table in used.values() for line in cut_short(table))]
+    remarks += [*set_aside(archive, used), *(line for side in used for line in cut_short(used[side], matches[side]))]
     if not (sides["actuals"].is_partial or sides["actuals"].in_forecasts):
         remarks += kept_of_series(merged["actuals"], matches["actuals"].shown)
     beyond = kept_beyond(merged["forecasts"], _above_floor(matches["forecasts"]).shown)

@@ -62,7 +62,7 @@ def find_standing(files: KeptFiles, sent: Sent, match: Match, kept: Relation, fr
     parts = {"entries": entries, "vanished": session.register(vanished)}
     by_day = session.table("store/losses", by=["day"], **parts)
     day, is_gone = by_day["day"].to_numpy(), by_day["lost"].to_numpy() == by_day["kept"].to_numpy()
-    cut = {*day[_too_many(by_day) | is_gone].tolist(), *_days_at_an_edge(match)} - repeated
+    cut = {*day[_too_many(by_day) | is_gone].tolist(), *days_at_an_edge(match)} - repeated
     if not sent.are_lines:
         by_date = session.table("store/losses", by=["day", "date"], **parts)
         cut |= {*by_date.filter(_too_many(by_date))["day"].to_pylist()}
@@ -72,7 +72,7 @@ def find_standing(files: KeptFiles, sent: Sent, match: Match, kept: Relation, fr
     return Standing(session.define("store/standing_entries", entries=entries, cut=days(cut), series=series), cut)
 
 
-def _days_at_an_edge(match: Match) -> list[int]:
+def days_at_an_edge(match: Match) -> list[int]:
     """The source's first day, if it begins later in that day than the kept rows do."""
     start = np.min(match.shown["date"])
     day = int(days_in(match.table, match.shown).min())

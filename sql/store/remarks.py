@@ -7,6 +7,8 @@ import pyarrow.compute as pc
 from ..errors import listed
 from .archive import Archive, KeptTable, Side
 from .kept import command_to_forget, days_in, name_of_day
+from .losses import days_at_an_edge
+from .meanings import Match
 from .merging import Merged
 
 
@@ -20,8 +22,11 @@ def set_aside(archive: Archive, tables: dict[Side, KeptTable]) -> list[str]:
     ]
 
 
-def cut_short(table: KeptTable) -> list[str]:
-    dates = [name_of_day(table, key) for key, day in reversed(table.days.items()) if day.cut_short]
+def cut_short(table: KeptTable, match: Match) -> list[str]:
+    """The edge of a retention window is no news, and neither is a day that has since left the source."""
+    shown = {*days_in(match.table, match.shown).tolist()}
+    shown -= {*days_at_an_edge(match)} if shown else set()
+    dates = [name_of_day(table, key) for key, day in reversed(table.days.items()) if day.cut_short and key in shown]
     if not dates:
         return []
     which = f" of {listed(dates)}" if table.relation.dated else ""

@@ -91,8 +91,8 @@ def test_hours_that_are_held_only_since_the_last_run_add_up(tmp_path, hour):
     hours = pd.DataFrame({"series_id": "a", "date": pd.date_range("2024-01-01", periods=54, freq="h")})
     for held in (hours[:hour], hours[hour:]):
         tables = {"forecasts": held.assign(mean=2.0), "actuals": held.assign(actual=1)}
-        found = summary(write_warehouse(tmp_path, '[actuals]\nmissing = "zero"', **tables))
-    assert score(found, "forecasts")["actual"] == 54
+        outcome = run(write_warehouse(tmp_path, '[actuals]\nmissing = "zero"', **tables))
+    assert (score(outcome.published.result, "forecasts")["actual"], "only part" in outcome.message) == (54, False)
 
 
 @pytest.mark.parametrize("item", [{"quantile_level": (0.1, 0.5, 0.9)}, {"sample_id": (1, 2, 3)}])
