@@ -28,10 +28,10 @@ def without_noise(score: float) -> float:
 
 
 def skill(score: float, reference: float) -> float:
-    """The share of the reference's score that is saved. Positive is better."""
+    """The share of the reference's score that is saved. Positive is better, also where the scores are negative."""
     if without_noise(score) == without_noise(reference) and math.isfinite(score):
         return 0.0
-    return 1 - score / reference if reference else math.nan
+    return (1 - score / reference) * math.copysign(1, reference) if reference else math.nan
 
 
 @dataclass(frozen=True, kw_only=True)

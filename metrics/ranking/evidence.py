@@ -109,14 +109,15 @@ def skill_bounds(means: Floats, model: int, noises: Sequence[Noise], tail: float
     """The lower and upper bound of the share of each mean loss that `model` saves, in shape 2 × models.
 
     Chance passes either with probability `tail`. Each is the tighter one, from the difference or from the ratio.
+    A user's loss may be negative. It then has no logarithm, and the difference alone counts.
     """
     if not noises:
         return np.full((2, means.size), np.nan)
     own = means[model]
     plain, logged = np.sqrt(np.sum([noise.squared_margin(tail) for noise in noises], axis=0))
-    low = np.fmax((means - own - plain) / means, 1 - own / means * np.exp(logged))
-    high = np.fmin((means - own + plain) / means, 1 - own / means * np.exp(-logged))
-    return np.array([low, np.minimum(high, 1)])
+    low = np.fmax((means - own - plain) / np.abs(means), 1 - own / means * np.exp(logged))
+    high = np.fmin((means - own + plain) / np.abs(means), 1 - own / means * np.exp(-logged))
+    return np.array([low, np.minimum(high, 1) if own >= 0 else high])
 
 
 @dataclass(frozen=True)

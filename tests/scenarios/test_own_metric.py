@@ -52,6 +52,19 @@ def test_a_metric_that_cannot_serve(metrics, message):
         compare(*shop(days=2), metrics=metrics)
 
 
+@pytest.mark.parametrize("shift", [5, 8, 100])
+def test_losses_below_zero_rank_as_they_would_above_it(shift):
+    gates = [{"model": "high", "not_worse_than": "good"}, {"model": "good", "better_than": "high"}]
+    metrics = {"net": lambda forecast, actual: cost(forecast, actual) - shift}
+    result = compare(*shop(series=40), metrics=metrics, rank_by="net", champion="high", gates=gates)
+    summary, (good, high) = result.record, (score(result, model)["net"] for model in ("good", "high"))
+    verdict = summary.verdicts[0]
+    assert good < 0 and verdict.skill == pytest.approx((high - good) / abs(high))
+    assert 0 < verdict.interval[0] < verdict.skill < verdict.interval[1]
+    assert (verdict.leader, verdict.standing, summary.decisions[0].advice) == ("good", "best", "switch")
+    assert [gate.status for gate in summary.gates] == ["failed", "passed"]
+
+
 _RUN = """
 import sys
 from scorecast.flows.pipeline import Pipeline

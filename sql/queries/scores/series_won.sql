@@ -11,5 +11,5 @@ WITH pairs AS (
 )
 SELECT segment, avg((own < theirs)::DOUBLE) AS won
 FROM pairs
-WHERE least(own, theirs) < greatest(own, theirs) * (1 - {{ rounding|bound }})
+WHERE least(own, theirs) < greatest(own, theirs) * (1 - sign(greatest(own, theirs)) * {{ rounding|bound }})
 GROUP BY segment
