@@ -24,14 +24,17 @@ def suspect_labels(
     def of_period(shares: Floats) -> Floats:
         return shares[snapshot.slots.period[cases.slot] - timeline.first]
 
-    if snapshot.rules.missing == "zero" and (unseen := (seen.silent > 0) & (cases.entry < 0)).any():
-        found[DoubtKind.ABSENT_SERIES] = unseen & (seen.silent * expected() >= SURE_VOLUME), 1
-    if (negative := cases.are(State.NEGATIVE)).any():
+    negative = cases.are(State.NEGATIVE)
+    if (unsold := (seen.rate == 0) & (cases.actual == 0) & ~negative).any():
+        ends = snapshot.slots.history_end
+        silent = timeline.total(timeline.known.astype(np.int64), ends - snapshot.rules.calendar.window + 1, ends)
+        found[DoubtKind.ABSENT_SERIES] = unsold & (silent[cases.slot] * expected() >= SURE_VOLUME), 1
+    if negative.any():
         found[DoubtKind.NEGATIVE_ACTUALS] = negative, np.where(cases.actual > 0, of_period(timeline.negative_share), 1)
     if timeline.lost_share.any():
         lost = of_period(timeline.lost_share)
         found[DoubtKind.LOST_ROWS] = lost > 0, lost
-    if snapshot.rules.stock == "in_stock":
+    if snapshot.rules.stock:
         found[DoubtKind.SOLD_OUT] = cases.are(State.SOLD_OUT), 1
     flags = [each for each, _ in found.values()]
     if not any(each.any() for each in flags):

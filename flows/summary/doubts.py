@@ -8,7 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ...metrics.findings import ALL, Count, Note, NoteKind, SalesCount
+from ...metrics.catalog.custom import allows_for_stock
+from ...metrics.findings import ALL, Count, Form, Note, NoteKind, SalesCount
 from ...metrics.ranking import swings
 from ...metrics.ranking.contest import Contest, without_noise
 from ...metrics.ranking.doubts import FLAWS, DoubtKind
@@ -83,6 +84,16 @@ class DoubtFinder:
     def _sold(self) -> float:
         return float(self._whole[ALL][""].column("actual", self.comparison.ranked)[0])
 
+    @property
+    def _is_fair_when_sold_out(self) -> bool:
+        metric = self.comparison.metric
+        return allows_for_stock(metric) if self.comparison.rules.stock == "stock" else metric.name == "cross_entropy"
+
+    @property
+    def _has_history(self) -> bool:
+        counts = self.comparison.counts.by_model.values()
+        return any(own[Count.NO_SCALE] < sum(own[form] for form in Form) for own in counts)
+
     def _tally(self, segment: str, contest: Contest) -> Tally:
         return self._whole[segment][""].tally(contest.models)
 
@@ -96,18 +107,20 @@ class DoubtFinder:
             whole, suspect = self._tally(segment, contest), sum(others, first)
             if kind is not DoubtKind.SOLD_OUT:
                 swing = swings.of_lost_sales(whole, suspect, contest.power)
-            elif self.comparison.metric.name == "cross_entropy":
+            elif self._is_fair_when_sold_out:
                 continue
             else:
                 distinct = self.comparison.counts.sales[SalesCount.SALES_FORECAST]
-                swing = swings.of_stock_outs(whole, suspect, repeats=max(self._sold / (distinct or 1), 1))
+                swing = swings.of_stock_outs(
+                    whole, suspect, contest.power, repeats=max(self._sold / (distinct or 1), 1)
+                )
             periods = [period for _, sums in parts for period in sums.periods]
             yield Finding(kind=kind, n=suspect.n[0], at_stake=suspect.at_stake.mean(), swing=swing, periods=periods)
 
     def _in_unsold_series(self, segment: str, contest: Contest) -> Iterator[Finding]:
         """Without history, no single row shows that a series is absent, but the whole window does."""
         has_strangers = any(note.kind == NoteKind.SERIES_WITHOUT_ACTUALS for note in self.notes)
-        may_lack = (has_strangers and self.comparison.rules.missing == "zero") or not self._sold
+        may_lack = (has_strangers and self.comparison.rules.missing == "zero") or not (self._sold and self._has_history)
         if may_lack and (sums := self._unsold[segment][""]).by_model:
             whole, unsold = self._tally(segment, contest), _with_stake(sums.tally(contest.models), 1)
             swing = swings.of_lost_sales(replace(whole, loss=whole.rps), replace(unsold, loss=unsold.rps), 1)

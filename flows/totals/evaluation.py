@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from ...metrics.ranking.doubts import DoubtKind
 from ...reports.summary import Summary
 from ...reports.summary.totals import TotalScores
 from ...reports.summary.verdicts import GateResult
@@ -99,6 +100,9 @@ class Evaluator:
         gates = [gate for gate in self._settings.gates if gate.total == entry.name]
         # A sent total has forecasts of its own, but the same sales.
         doubts = [doubt for doubt in self._bottom.doubts if not (entry.sent and doubt.model)]
+        if not entry.sent and self._parts.rules.stock == "stock":
+            # Its parts were capped before they were added, so any score is fair to it.
+            doubts = [doubt for doubt in doubts if doubt.kind != DoubtKind.SOLD_OUT]
         scope, settings = replace(self._scope, doubts=doubts), self._settings.model_copy(update={"gates": gates})
         if scope.models:
             scope = replace(scope, models=[facts.model for facts in self._bottom.models if facts.model in present])

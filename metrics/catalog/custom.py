@@ -12,6 +12,7 @@ from ..forms.forecast import Forecast
 from ..kernels.compiled import Floats
 from .metric import Metric
 from .sums import Measure, N, Sum, Trial
+from .wis import WIS
 
 Loss = Callable[[Forecast, Floats], ArrayLike]
 
@@ -31,6 +32,11 @@ def _measure(name: str, loss: Loss, trial: Trial) -> Floats:
             f"The metric {name!r} must give one loss per forecast, in shape {trial.actual.shape}, not {values.shape}."
         )
     return values
+
+
+def allows_for_stock(metric: Metric) -> bool:
+    """Whether a loss judges the forecast as capped by the stock. A point is not, and a user's measure may not be."""
+    return not any(each == "point" or (isinstance(each, Measure) and each != WIS) for each in metric.sums[0].inputs)
 
 
 def as_metric(name: str, given: Loss | Metric, version: str = "") -> Metric:

@@ -49,9 +49,10 @@ FLAWS = {
     ),
     DoubtKind.SOLD_OUT: Flaw(
         favours="lower",
-        gist="stock-outs of unknown size",
+        gist="stock-outs",
         rows="are for periods that sold out, so demand was above the sales",
-        remedy='Give the `stock` in units, or set rank_by = "cross_entropy", which needs only `in_stock`.',
+        remedy='Rank by a score that allows for that: rank_by = "mrps" where the `stock` is given in units, or '
+        'rank_by = "cross_entropy", which needs only `in_stock`.',
     ),
     DoubtKind.SKIPPED_ZEROS: Flaw(
         favours="higher",

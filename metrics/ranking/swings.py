@@ -46,8 +46,14 @@ class Finding:
 
 @np.errstate(all="ignore")
 def _skill(own: Floats | float, theirs: Floats, power: float) -> Floats:
-    skill: Floats = 1 - (own / theirs) ** power
+    skill: Floats = (1 - (own / theirs) ** power) * np.copysign(1, theirs)
     return skill
+
+
+def _skill_from(whole: Tally, part: Tally, power: float) -> Floats:
+    """What the leader's skill loses without these rows."""
+    rest = whole.loss - part.loss
+    return _skill(whole.loss[0], whole.loss, power) - _skill(rest[0], rest, power)
 
 
 def _is_favoured(point: Floats, direction: int) -> Flags:
@@ -69,21 +75,21 @@ def of_wrong_level(whole: Tally, suspect: Tally, direction: int) -> Floats:
 @np.errstate(all="ignore")
 def of_lost_sales(whole: Tally, suspect: Tally, power: float) -> Floats:
     """The part of the lead that goes with the suspect rows. Where they are most of the data, the rest cannot say."""
-    rest = whole.loss - suspect.loss
-    swing = _skill(whole.loss[0], whole.loss, power) - _skill(rest[0], rest, power)
+    swing = _skill_from(whole, suspect, power)
     is_most = (2 * suspect.n > whole.n) | (2 * suspect.point > whole.point)
     return np.where(is_most | np.isnan(swing), of_wrong_level(whole, suspect, -1), swing)
 
 
 @np.errstate(all="ignore")
-def of_stock_outs(whole: Tally, sold_out: Tally, *, repeats: float) -> Floats:
-    """If demand was above both forecasts. Leaving these rows out would not do, as high demand is what marks them.
+def of_stock_outs(whole: Tally, sold_out: Tally, power: float, *, repeats: float) -> Floats:
+    """If demand was above both forecasts. Leaving these rows out gives only a floor, as high demand marks them.
 
     The censored likelihood is fair whatever the stock was. If the rival is right, it favours the leader by a ratio
     of 1 / α with a chance of at most α. Each sale meets `repeats` forecasts, and counts once.
     """
     gained = sold_out.rps - sold_out.rps[0]
     swing = (gained + np.fmax(sold_out.point - sold_out.point[0], gained)) / whole.rps
+    swing = np.fmax(swing, _skill_from(whole, sold_out, power))
     nats = (whole.cross_entropy - whole.cross_entropy[0]) / repeats
     is_confirmed = np.isfinite(nats) & (nats > -math.log(FALSE_WINNER_RATE))
     return np.where(_is_favoured(sold_out.point, -1) & ~is_confirmed, swing, 0)
@@ -111,7 +117,7 @@ def of_omissions(whole: Tally, omitted: Tally, shared: Tally, leader_on_shared: 
     A leader that left out much of the sales has no lead at all. One that left out little may have picked the hard ones.
     """
     usual = whole.loss * np.fmax(omitted.n / whole.n, omitted.actual / whole.actual)
-    picked = np.fmax(omitted.loss - usual, 0) / whole.loss
+    picked = np.fmax(omitted.loss - usual, 0) / np.abs(whole.loss)
     as_pair = _skill(whole.loss[0] + leader_on_shared, whole.loss + shared.loss, power)
     swing = power * picked + _skill(whole.loss[0], whole.loss, power) - as_pair
     made = whole.actual + shared.actual + omitted.actual

@@ -34,10 +34,12 @@ class Timeline:
     reasons: Ints
     digests: Digests
     negatives: Ints
+    sold: Ints
+    """Its rows that hold a sale."""
     thin: Ints
-    """Its days, or its longer rows of actuals, that have so few rows that the feed may be incomplete."""
+    """Its days, or its longer rows of actuals, in which so few rows sold that the feed may be incomplete."""
     lost_share: Floats
-    """The share of its usual rows that those lack."""
+    """The share of its usual rows with a sale that those lack."""
     negative_share: Floats
     """The share of a series' rows that are negative, where any is."""
 
@@ -84,6 +86,7 @@ def build_timeline(
             reasons=none,
             digests=none.astype(np.uint64),
             negatives=none,
+            sold=none,
             thin=none,
             lost_share=no_share,
             negative_share=no_share,
@@ -101,12 +104,12 @@ def build_timeline(
         return totals
 
     reasons = np.full(periods.size, Reason.SCORED, np.int64)
-    rows, negative_rows = by_period(filled).astype(np.int64), by_period(negatives).astype(np.int64)
-    thin, lost_share = np.zeros_like(rows), np.zeros(rows.size)
+    rows, negative_rows, sold_rows = (by_period(each).astype(np.int64) for each in (filled, negatives, sold))
     if absent_is_zero:
         reasons[shut(rows, calendar.window)] = Reason.NO_TRADING
-        thin, lost_share = _shortfalls(calendar, periods, seen, filled[filled > 0], finer=bool(finer))
-    lost_share[not_in_yet(by_period(sold).astype(np.int64), calendar.window) :] = 1
+    counts = filled[filled > 0], (sold + negatives)[filled > 0]
+    thin, lost_share = _shortfalls(calendar, periods, seen, *counts, finer=bool(finer), absent_is_zero=absent_is_zero)
+    lost_share[not_in_yet(sold_rows, calendar.window) :] = 1
     if finer:
         since, until = calendar.covered(int(seen.min()), int(seen.max()), finer)
         reasons[calendar.start(periods) < since] = Reason.NO_ACTUAL
@@ -118,6 +121,7 @@ def build_timeline(
         reasons=reasons,
         digests=by_period(digests).astype(np.uint64) + marks + lost_share.view(np.uint64),
         negatives=negative_rows,
+        sold=sold_rows,
         thin=thin,
         lost_share=lost_share,
         negative_share=_share_where_any(negative_rows / np.maximum(rows, 1), by_period(np.sign(filled))),
@@ -131,8 +135,13 @@ def _share_where_any(share: Floats, dates: NDArray[np.integer]) -> Floats:
     return found
 
 
-def _shortfalls(calendar: Calendar, periods: Ints, stamps: Ints, filled: Ints, *, finer: bool) -> tuple[Ints, Floats]:
-    """For each period, its steps with far fewer rows than usual, and the share of its rows that they lack."""
+def _shortfalls(
+    calendar: Calendar, periods: Ints, stamps: Ints, filled: Ints, nonzero: Ints, *, finer: bool, absent_is_zero: bool
+) -> tuple[Ints, Floats]:
+    """For each period, its steps with far fewer rows than usual, and the share of its rows that they lack.
+
+    A zero is no row here, as a join to a calendar writes one for each row that was lost.
+    """
     starts, ends = calendar.start(periods), calendar.start(periods + 1)
     is_short = calendar.has_dates and (ends - starts).max() <= DAY
     days = stamps // DAY
@@ -143,13 +152,16 @@ def _shortfalls(calendar: Calendar, periods: Ints, stamps: Ints, filled: Ints, *
         step_starts, step = np.unique(stamps, return_inverse=True)
     else:
         step, step_starts = calendar.index(stamps) - periods[0], starts
-    rows = np.bincount(step, filled).astype(np.int64)
+    written, rows = (np.bincount(step, each).astype(np.int64) for each in (filled, nonzero))
+    if not absent_is_zero:
+        # An unknown row is not scored, so it is no loss. It is taken to sell as the others do.
+        rows = np.rint(rows * (np.maximum.accumulate(written) / np.maximum(written, 1))).astype(np.int64)
     missing = missing_rows(rows, 7 if is_daily else 1)
     if is_short and ends[-1] % DAY:
         # The newest day is still under way.
         missing[-1] = 0
     # An empty day within a week or month is not set aside, as an empty period is.
-    missing *= (rows > 0) | (finer and not is_short)
+    missing *= (written > 0) | (absent_is_zero and finer and not is_short)
     place = np.clip(calendar.index(step_starts) - periods[0], 0, periods.size - 1)
     thin = np.bincount(place[missing > 0], minlength=periods.size)
     if is_short:

@@ -62,9 +62,10 @@ class World:
         return self.compare(self.actuals((self.sales > 0) & ~np.asarray(lost)), missing="zero", **options)
 
 
-def sold_out(world, share, stock=0.3, **options):
-    limit = np.where(world.some(share), np.ceil(stock * world.rates), np.inf)
-    return world.compare(world.actuals(actual=np.minimum(world.sales, limit), in_stock=world.sales < limit), **options)
+def sold_out(world, share, stock=0.3, in_units=False, **options):
+    limit = np.where(world.some(share), np.ceil(stock * world.rates), 1e4)
+    known = {"stock": limit} if in_units else {"in_stock": world.sales < limit}
+    return world.compare(world.actuals(actual=np.minimum(world.sales, limit), **known), **options)
 
 
 def always_short(world, size, **options):
@@ -150,6 +151,42 @@ def test_the_model_that_made_the_data_never_surely_loses(flaw, size, shape, kind
             assert not [each for each in verdicts if each.leader == "other" and each.standing in ("best", "ahead")]
 
 
+ZERO_FILLED = {
+    "last export cut": ({}, lambda world: world.is_scored & (world.id >= 100), "lost_rows"),
+    "outage": ({}, lambda world: np.isin(world.day - HISTORY, [1, 2, 3]), "lost_rows"),
+    "days lost in weeks": ({"weekly": True, "days": 28}, lambda w: w.is_scored & (w.day % 7 % 3 == 1), "lost_rows"),
+    "export cut": ({}, lambda world: world.id >= 100, "absent_series"),
+    "export cut, no history": ({"history": 0}, lambda world: world.id >= 100, "absent_series"),
+}
+
+
+@pytest.mark.parametrize("missing", [None, "zero"])
+@pytest.mark.parametrize(("shape", "lost", "kind"), ZERO_FILLED.values(), ids=ZERO_FILLED)
+def test_lost_rows_that_were_written_as_zeros_withhold_the_winner(shape, lost, kind, missing):
+    world = World(0.75, **shape)
+    found = overall(world.compare(world.actuals(actual=np.where(lost(world), 0, world.sales)), missing=missing))
+    assert (found.leader, found.standing, found.doubts) == ("other", "doubtful", [kind])
+
+
+def test_unknown_rows_are_not_lost_rows():
+    world = World(1.3, rate=1, days=28)
+    assert not world.compare(world.actuals(~world.is_scored | (world.id < 75)), missing="skip").record.doubts
+
+
+def median_error(forecast, actual):
+    return np.abs(forecast.quantile([0.5])[:, 0] - actual)
+
+
+@pytest.mark.parametrize("metric", ["wape", "rmse", "mase", "rmsse", "own", "mae", "mrps", "cross_entropy"])
+def test_a_known_stock_is_a_doubt_for_the_scores_that_ignore_it(metric):
+    options = {"rank_by": metric, "metrics": {"own": median_error}, "totals": [{"horizons": "1-7"}]}
+    summary = sold_out(World(0.8, rate=20), 0.4, in_units=True, **options).record
+    found, is_capped = summary.verdicts[0], metric in ("mae", "mrps", "cross_entropy")
+    expected = ("true", "best", []) if is_capped else ("other", "doubtful", ["sold_out"])
+    assert (found.leader, found.standing, found.doubts) == expected
+    assert (summary.totals[0].verdicts[0].leader, summary.totals[0].doubts) == ("true", [])
+
+
 def holiday(world, **options):
     world.rates[:, world.history + 2] *= 0.1
     world.sales = world.rng.poisson(world.rates)
@@ -176,6 +213,8 @@ SOUND = {
     "shut Sundays in weeks": (shut_sundays, {"days": 56, "weekly": True}),
     "returns": (returns, {"days": 28}),
     "stock-outs": (lambda world, **options: sold_out(world, 0.04, **options), {"days": 28}),
+    "stock-outs, by WAPE": (lambda w, **options: sold_out(w, 0.04, 0.3, True, rank_by="wape", **options), {"days": 28}),
+    "written zeros": (lambda w, **options: w.compare(w.actuals(), **options), {"days": 28, "rate": 0.3, "series": 600}),
     "rare sellers": (World.as_sales_rows, {"days": 28, "rate": 0.05, "series": 2500}),
 }
 
