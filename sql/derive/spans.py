@@ -61,9 +61,16 @@ def is_idle(reasons: Ints) -> Flags:
 
 
 def reasons_by_period(snapshot: Snapshot) -> Ints:
-    """For each period of the timeline. Only the slots know which periods were not yet over."""
+    """For each period of the timeline. Only the slots know which periods were not yet over.
+
+    There is no trading at a time of the week that never has a sale or a forecast, whatever an absent row means.
+    """
     timeline, slots = snapshot.timeline, snapshot.slots
     reasons, inside = timeline.reasons.copy(), (slots.period >= timeline.first) & (slots.period <= timeline.newest)
+    week = snapshot.rules.calendar.week
+    place = (np.arange(reasons.size) + timeline.first) % week
+    is_shut = ~np.isin(place, np.union1d(place[timeline.sold > 0], slots.period % week))
+    reasons[is_shut & timeline.known] = Reason.NO_TRADING
     reasons[slots.period[inside] - timeline.first] = slots.reason[inside]
     return reasons
 
@@ -146,7 +153,7 @@ def find_spans(snapshot: Snapshot, total: Total, lengths: Ints) -> Spans:
     )
     # Telling these now spares each series a look at periods that nobody forecast.
     covered = np.bincount(family_of_slot + 1)[1:][family]
-    traded = snapshot.timeline.total(snapshot.timeline.known.astype(np.int64), first, last)
+    traded = snapshot.timeline.total((reasons_by_period(snapshot) == Reason.SCORED).astype(np.int64), first, last)
     own.reason[(own.reason == Reason.SCORED) & (2 * covered < traded)] = INCOMPLETE
     of_family = np.argsort(order).reshape(heads.size, lengths.size)
     return Spans(

@@ -378,3 +378,13 @@ def test_suggested_totals_can_be_scored(tmp_path):
         {"name": "category by month", "by": ["category"], "period": "month"},
     ]
     assert all(total["scores"] for total in compare(**sources, totals=totals).summary["totals"])
+
+
+@pytest.mark.parametrize("missing", [None, "skip", "zero"])
+@pytest.mark.parametrize("open_days", [3, 5])
+def test_weekdays_without_sales_or_forecasts_are_no_trading(open_days, missing):
+    forecasts, actuals = (
+        rows[pd.to_datetime(rows["date"]).dt.day_of_week < open_days] for rows in retailer(origins=(69, 72, 90))[:2]
+    )
+    total = total_of(compare(forecasts, actuals, missing=missing, totals=[{"horizons": "1-7"}]))
+    assert_points(total, forecasts[forecasts["horizon"] <= 7].merge(actuals), ["series_id", "origin"])
