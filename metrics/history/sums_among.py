@@ -1,5 +1,7 @@
 """Tells from their sales whether some series are sums of others. Sales are series × periods, with 0 for unknown."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..kernels.compiled import Flags, Floats, Ints
@@ -38,6 +40,12 @@ def sums_by(group: Ints, sales: Floats) -> Floats:
     return sums.reshape(sales.shape[1], groups).T
 
 
+def _adds_direction(sales: Floats) -> Flags:
+    """Whether each series is no mix of those before it."""
+    is_new: Flags = np.abs(np.diag(np.linalg.qr(sales.T / sales.sum(axis=1), mode="r"))) > _ROUNDING
+    return is_new
+
+
 def exact_sums(sales: Floats) -> dict[int, Ints]:
     """Each series that is the sum of two or more others, with those. It takes more periods than series that sell.
 
@@ -47,8 +55,7 @@ def exact_sums(sales: Floats) -> dict[int, Ints]:
     order = np.argsort(size, kind="stable")[np.count_nonzero(size == 0) :]
     if not 2 < order.size < sales.shape[1]:
         return {}
-    columns = sales[order].T / size[order]
-    is_new = np.abs(np.diag(np.linalg.qr(columns, mode="r"))) > _ROUNDING
+    is_new = _adds_direction(sales[order])
     found = {}
     for place in np.flatnonzero(~is_new):
         smaller, total = order[:place][is_new[:place]], sales[order[place]]
@@ -56,3 +63,57 @@ def exact_sums(sales: Floats) -> dict[int, Ints]:
         if parts.size > 1 and agree_beyond_chance(total, sales[parts].sum(axis=0)):
             found[int(order[place])] = parts
     return found
+
+
+def covering_level(sales: Floats) -> Ints:
+    """The few series that hold every sale once, where all the series together hold it several times. Or none.
+
+    It works with few periods, but does not tell which parts are whose. The match must be exact, because
+    two halves of a large range are close by themselves.
+    """
+    size, everything = sales.sum(axis=1), sales.sum(axis=0)
+    order = np.argsort(-size, kind="stable")[: np.count_nonzero(size > 0)]
+    for level in (
+        _likely_levels(sales, order) if order.size > 2 and everything.size >= _VALUES_RULING_OUT_CHANCE else ()
+    ):
+        own = sales[level].sum(axis=0)
+        times = round(everything.sum() / own.sum())
+        is_exact = times > 1 and np.allclose(times * own, everything, rtol=_ROUNDING, atol=0)
+        # Copies or multiples of a few series add up in many ways.
+        if (
+            is_exact
+            and agree_beyond_chance(times * own, everything)
+            and np.linalg.matrix_rank(sales) > min(level.size, everything.size - 1)
+        ):
+            return np.sort(level)
+    return order[:0]
+
+
+def _likely_levels(sales: Floats, order: Ints) -> Iterator[Ints]:
+    """Some series that the sum of all is a multiple of, or else simply the largest."""
+    chosen = order[_spanning(sales[order])]
+    times = np.linalg.lstsq(sales[chosen].T, sales.sum(axis=0))[0]
+    if (is_repeated := np.rint(times) > 1).any():
+        yield chosen[is_repeated]
+    running = np.cumsum(sales.sum(axis=1)[order])
+    times = running[-1] / running[: order.size // 2]
+    for last in np.flatnonzero(np.isclose(times, np.rint(times), rtol=_ROUNDING, atol=0)):
+        yield order[: last + 1]
+
+
+def _spanning(sales: Floats) -> Ints:
+    """Few series, of which the sum of all may be a mix. `sales` fall in size.
+
+    The largest fill half the places. A subtotal can be small, so the rest go to those that best fit what is left over.
+    """
+    periods = sales.shape[1]
+    largest = np.flatnonzero(_adds_direction(sales[: periods // 2]))
+    basis = np.linalg.qr(sales[largest].T)[0]
+    unexplained = sales - sales @ basis @ basis.T
+    chosen, noise = largest.tolist(), _ROUNDING * np.linalg.norm(sales[0])
+    while len(chosen) < periods - 1 and np.linalg.norm(left := unexplained.sum(axis=0)) > noise:
+        lengths = np.sqrt(np.einsum("ij,ij->i", unexplained, unexplained))
+        chosen.append(best := int(np.argmax(unexplained @ left / np.maximum(lengths, noise))))
+        direction = unexplained[best] / lengths[best]
+        unexplained -= np.outer(unexplained @ direction, direction)
+    return np.array(chosen)

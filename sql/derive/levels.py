@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...metrics.kernels.compiled import Flags
+from ..errors import InputError
 from ..reading.inputs import Reading
 from ..reading.relations import Relation
 from ..rules import Rules
@@ -16,7 +17,7 @@ from ..specs import Inputs
 from ..survey.census import count_groups
 from ..survey.survey import Known, Survey, take_survey
 from .id_parts import IdParts, split_ids
-from .sent import Level, Sample, find_levels
+from .sent import Level, Sample, find_levels, outgrown_total
 from .spec import Total
 
 _SALES_SAMPLED, _FEWEST_PERIODS, _MOST_PERIODS = 60_000, 12, 400
@@ -51,9 +52,15 @@ def split_levels(session: Session, survey: Survey, inputs: Inputs) -> Levels:
     ids, id_columns = series["series_id"].combine_chunks(), next(iter(survey.reading.id_columns), [])
     id_parts = split_ids(ids, len(id_columns))
     forecast, sold = (series[name].to_numpy() for name in ("forecast", "sold"))
-    found = find_levels(id_parts, _sample(session, survey, sold)) if len(ids) > 1 else []
-    if not found:
+    if len(ids) < 2 or not (found := find_levels(id_parts, sample := _sample(session, survey, sold))):
         return whole
+    if outgrown := outgrown_total(found, sample.sales):
+        total, times = outgrown
+        raise InputError(
+            f"The series add up to {times} times the total {ids[total].as_py()!r}, so some of them are subtotals, and "
+            'each sale would count more than once. Put the word "subtotal" in their ids, or leave those rows out. To '
+            'score all the series together, set sent_totals = "pooled" in [evaluation].'
+        )
 
     named = dict(zip(_names(found, id_parts, id_columns), found, strict=True))
     sent = {name: level for name, level in named.items() if forecast[level.totals].any()}

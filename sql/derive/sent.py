@@ -1,6 +1,6 @@
 """Finds the series that were sent as totals of others, by their ids and by their sales."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...metrics.history.sums_among import CLOSE, agree_beyond_chance, agreeing, exact_sums, mostly, sums_by
+from ...metrics.history.sums_among import (
+    CLOSE,
+    agree_beyond_chance,
+    agreeing,
+    covering_level,
+    exact_sums,
+    mostly,
+    sums_by,
+)
 from ...metrics.kernels.compiled import Flags, Floats, Ints
 from .id_parts import IdParts
 
@@ -40,21 +48,59 @@ class Level:
 def find_levels(ids: IdParts, sample: Sample) -> list[Level]:
     """From the top down."""
     sales = sample.sales
-    unnamed = exact_sums(sales)
     ids = replace(ids, is_open=ids.is_open | _open_by_sales(ids, sales))
-    suspect = ids.is_open.any(axis=1) | ids.says_total
-    leaves = ~suspect
+    levels = _other_levels(ids, sample, np.zeros(len(sales), np.bool_))
+    covering: list[Level] = []
+    while True:
+        rest = np.flatnonzero(~_are_totals([*levels, *covering], len(sales)))
+        if not (totals := rest[covering_level(sales[rest])]).size:
+            break
+        total_of = np.full(len(sales), -1)
+        if totals.size == 1:
+            total_of[np.setdiff1d(rest, totals)] = totals[0]
+        covering.append(Level(totals=totals, total_of=total_of))
+    if covering:
+        # They were taken for parts, which hid the true ones.
+        levels = _other_levels(ids, sample, _are_totals(covering, len(sales)))
+    return sorted([*levels, *covering], key=lambda level: level.totals.size)
+
+
+def outgrown_total(levels: Sequence[Level], sales: Floats) -> tuple[int, int] | None:
+    """A total whose sales the remaining series hold several times, and how many. Subtotals must be among them."""
+    is_part = ~_are_totals(levels, len(sales))
+    rest = sales[is_part].sum(axis=0)
+    for level in levels:
+        own = sales[level.totals].sum(axis=0)
+        # Where its parts are known, it may be the total of some of the series only.
+        if own.sum() > 0 and np.unique(level.total_of[is_part] >= 0).size == 1:
+            times = round(rest.sum() / own.sum())
+            if times > 1 and mostly(agreeing(times * own, rest), own + rest > 0):
+                return int(level.totals[0]), times
+    return None
+
+
+def _are_totals(levels: Sequence[Level], series: int) -> Flags:
+    is_total = np.zeros(series, np.bool_)
+    for level in levels:
+        is_total[level.totals] = True
+    return is_total
+
+
+def _other_levels(ids: IdParts, sample: Sample, set_aside: Flags) -> list[Level]:
+    """Those that their ids or their own parts give away."""
+    sales = sample.sales
+    unnamed = exact_sums(sales * ~set_aside[:, None])
+    suspect = (ids.is_open.any(axis=1) | ids.says_total) & ~set_aside
+    leaves = ~suspect & ~set_aside
     leaves[list(unnamed)] = False
     levels = list(_by_ids(ids, sample, suspect, leaves)) if suspect.any() and leaves.any() else []
 
-    is_total = np.zeros(len(sales), np.bool_)
-    for level in levels:
-        is_total[level.totals] = True
+    is_total = _are_totals(levels, len(sales)) | set_aside
     levels += _nested({total: parts for total, parts in unnamed.items() if not is_total[total]}, len(sales))
     is_total[list(unnamed)] = True
     if (loose := _loose(ids, sample, ~is_total)).size:
         levels.append(Level(totals=loose, total_of=np.full(len(sales), -1)))
-    return sorted(levels, key=lambda level: level.totals.size)
+    return levels
 
 
 def _loose(ids: IdParts, sample: Sample, among: Flags) -> Ints:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from scorecast.flows import compare
+from scorecast.flows import InputError, compare
 from scorecast.sql.derive.id_parts import split_ids
 from scorecast.sql.derive.sent import Sample, find_levels
 from support import day, find, frame, score
@@ -83,6 +83,55 @@ def spelled(leaf, region, everything, good=None, periods=12):
 def test_totals_are_found_whatever_they_are_called(columns, patterns):
     ids, sales, expected = spelled(*patterns)
     assert found_totals(ids, sales, columns) == expected
+
+
+def named_subtotals(groups, periods, series=240):
+    """Products, and a level of sums for each array of their groups. No id says which is which."""
+    rng = np.random.default_rng(0)
+    sales = rng.poisson(rng.uniform(3, 30, (series, 1)), (series, periods)).astype(float)
+    rows, levels = {f"sku{index}": row for index, row in enumerate(sales)}, []
+    for name, group in zip("ab", groups, strict=False):
+        sums = {f"{name}{each}": sales[group == each].sum(axis=0) for each in np.unique(group)}
+        rows, levels = rows | sums, [*levels, set(sums)]
+    return rows, levels, sales.sum(axis=0)
+
+
+@pytest.mark.parametrize("top", [None, "Total", "Gesamt"])
+@pytest.mark.parametrize(
+    ("groups", "periods"),
+    [
+        pytest.param([np.arange(240) % 3], 52, id="three"),
+        pytest.param([np.arange(240) % 20], 12, id="more than periods"),
+        pytest.param([np.arange(240) % 2, np.arange(240) % 6], 26, id="nested"),
+        pytest.param([np.arange(240) % 3, np.arange(240) % 4], 26, id="crossed"),
+        pytest.param([np.digitize(np.arange(240), [2, 4, 100])], 52, id="small ones"),
+    ],
+)
+def test_subtotals_are_found_among_more_series_than_periods(groups, periods, top):
+    rows, levels, total = named_subtotals(groups, periods)
+    found = found_totals(
+        [*rows, top][: len(rows) + bool(top)], np.array([*rows.values(), total][: len(rows) + bool(top)])
+    )
+    assert [set(each) for each in found] == [{top}] * bool(top) + levels
+    assert not top or found[0][top] >= 240
+
+
+def test_series_that_move_as_one_hold_no_subtotals():
+    sales = np.outer(np.arange(1, 21), np.arange(3, 15)).astype(float)
+    assert found_totals([f"sku{index}" for index in range(20)], sales) == []
+
+
+def test_subtotals_that_cannot_be_told_stop_the_run():
+    rows, _, total = named_subtotals([np.arange(240) % 3], 12)
+    rows["a0"] += np.arange(12) % 2
+    sales = frame(
+        "series_id date actual",
+        *((k, day(d), v) for k, row in (rows | {"Total": total}).items() for d, v in enumerate(row)),
+    )
+    with pytest.raises(InputError, match="2 times the total 'Total'"):
+        compare(sales.assign(point=5.0))
+    sales["series_id"] = sales["series_id"].str.replace(r"^a\d", r"\g<0> subtotal", regex=True)
+    assert score(compare(sales.assign(point=5.0)), "model")["actual"] == total.sum()
 
 
 def test_a_total_may_be_rounded_or_half_loaded():
