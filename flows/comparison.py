@@ -75,7 +75,7 @@ def scored(
             on_survey(survey)
             if survey.slots.reason.all():
                 raise NothingToScore(survey.why_nothing_is_due())
-            snapshot = take_snapshot(session, survey, survey.parts, scratch, together=len(survey.parts))
+            snapshot = take_snapshot(session, survey, scratch)
             totals = stage_totals(session, levels, scratch, snapshot)
         weakref.finalize(snapshot, shutil.rmtree, scratch, ignore_errors=True)
 

@@ -1,4 +1,4 @@
-"""The plan step: which target dates need scoring, and snapshots of their kept rows."""
+"""The plan step: which target dates need scoring, and in which batches."""
 
 import shutil
 from contextlib import closing, suppress
@@ -16,11 +16,12 @@ from ...sql.errors import InputError, NothingToScore
 from ...sql.reading.chosen_models import model_names
 from ...sql.rules import Rules
 from ...sql.session import Session
-from ...sql.snapshot.staging import take_snapshot
+from ...sql.snapshot.staging import begin_snapshot
 from ...sql.store.archive import digest_of
 from ...sql.store.changes import with_archive
 from ...sql.store.checkpoints import Past
 from ...sql.store.intake import Intake
+from ...sql.store.kept_batches import leave_for_workers
 from ...sql.store.kept_inputs import KeptInputs
 from ...sql.store.manifest import Manifest, Parts
 from ...sql.survey.survey import Known, Survey, take_survey
@@ -50,7 +51,7 @@ class Plan:
 
 
 def plan_scoring(settings: Settings, request: Request, scratch: Path) -> Plan:
-    """Take in the source, find the parts whose fingerprint has changed, and copy their rows to `scratch`."""
+    """Take in the source, find the parts whose fingerprint has changed, and plan their batches in `scratch`."""
     store = store_of(settings)
     manifest = store.manifest()
     damaged = store.damaged(manifest)
@@ -215,6 +216,6 @@ class _Planner:
             folder = self._scratch / SNAPSHOTS / str(self._batches)
             history_end = min(int(survey.slots.history_end[part.slots].min()) for part in stale)
             carried = self._past.scales(_terms(survey), history_end)
-            snapshot = take_snapshot(self._session, survey, stale, folder, DATES_IN_TASK, carried)
-            snapshot.save()
+            snapshot = begin_snapshot(self._session, survey, stale, folder, DATES_IN_TASK, carried)
+            leave_for_workers(snapshot, survey, self._kept)
             self._batches += len(snapshot.batches)

@@ -1,10 +1,11 @@
-"""The score step: one batch of a snapshot, scored and written to the store."""
+"""The score step: one batch is read from the store, scored, and written to it."""
 
 from collections.abc import Generator
 from concurrent.futures import as_completed
 from pathlib import Path
 
 from ...sql.snapshot.snapshot import Snapshot
+from ...sql.store.kept_batches import with_forecasts
 from ...sql.store.manifest import StoredPart
 from ...sql.store.part_writer import PartWriter
 from ..scoring.engine import score_rows
@@ -16,9 +17,12 @@ from .plan import SNAPSHOTS
 
 def score_batch(scratch: Path, index: int, store_folder: Path) -> list[StoredPart]:
     first = max(number for folder in (scratch / SNAPSHOTS).iterdir() if (number := int(folder.name)) <= index)
-    snapshot = Snapshot.open(scratch / SNAPSHOTS / str(first))
-    batch, length = snapshot.batches[index - first], snapshot.rules.calendar.part_length
-    with PartWriter(store_folder, snapshot.rules, batch.parts) as writer:
+    planned = Snapshot.open(scratch / SNAPSHOTS / str(first))
+    batch, length = planned.batches[index - first], planned.rules.calendar.part_length
+    with (
+        with_forecasts(planned, batch, store_folder) as snapshot,
+        PartWriter(store_folder, snapshot.rules, batch.parts) as writer,
+    ):
         for number in batch.chunks:
             chunk = score_rows(snapshot, snapshot.rows(number), with_band=True)
             writer.add_sums(Reduction(snapshot, chunk).sums(batch, opens_batch=number == batch.chunks.start))

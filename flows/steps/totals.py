@@ -43,7 +43,7 @@ def stage_totals(session: Session, levels: Levels, scratch: Path, bottom: Snapsh
 
     def snapshot_of(survey: Survey) -> Snapshot:
         folder = Path(tempfile.mkdtemp(prefix="level-", dir=scratch))
-        return take_snapshot(session, survey, survey.parts, folder, together=len(survey.parts))
+        return take_snapshot(session, survey, folder)
 
     return StagedTotals(
         bottom=bottom or snapshot_of(levels.bottom),

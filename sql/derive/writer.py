@@ -34,7 +34,8 @@ class TotalWriter:
         self._schema = _DISTRIBUTIONS if total.by is None else _POINTS
         self._pieces: list[list[int]] = []
         folder.mkdir(parents=True)
-        self._file = pa.ipc.new_file(str(folder / "forecasts.arrow"), self._schema)
+        self._path = folder / "forecasts.arrow"
+        self._file = pa.ipc.new_file(str(self._path), self._schema)
 
     def keys(self, *, span: Ints, group: Ints, model: Ints, actual: Floats, sold_out: Flags) -> dict[str, object]:
         """The columns that every form has."""
@@ -74,6 +75,7 @@ class TotalWriter:
             timeline=files.timeline,
             codec=self._codec,
             batches=[Batch([whole], range(len(self._pieces)))],
+            forecasts_file=self._path,
             pieces=self._pieces,
             history_files=files,
             carried=Carried.nothing(len(series), files.timeline.first),

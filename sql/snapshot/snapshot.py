@@ -109,8 +109,9 @@ class Snapshot:
     timeline: Timeline
     codec: KeyCodec
     batches: list[Batch]
+    forecasts_file: Path
     pieces: list[list[int]]
-    """For each chunk, its record batches in forecasts.arrow."""
+    """For each chunk, its record batches in that file."""
     history_files: HistoryFiles
     carried: Carried
 
@@ -127,7 +128,7 @@ class Snapshot:
         return snapshot
 
     def rows(self, chunk: int) -> pa.Table:
-        with pa.memory_map(str(self.folder / "forecasts.arrow")) as file:
+        with pa.memory_map(str(self.forecasts_file)) as file:
             reader = pa.ipc.open_file(file)
             return pa.Table.from_batches(map(reader.get_batch, self.pieces[chunk]), reader.schema)
 
