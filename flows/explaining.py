@@ -2,9 +2,9 @@
 
 from ..reports import render_series
 from .comparison import scored
+from .record.stored_reports import has_store, stored_scores
 from .settings import Settings
 from .steps.summarise import summary_of
-from .stored_reports import has_store, stored_scores
 from .summary.exploring import explore
 
 

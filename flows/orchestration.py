@@ -24,6 +24,8 @@ from ..sql.errors import InputError
 from ..sql.store.manifest import StoredPart
 from . import runs
 from .pipeline import Pipeline
+from .record.stored_reports import Draft, publish_draft
+from .record.windows import Every, Request, Window
 from .runs import Finished
 from .scoring.workers import CHUNKS_AT_ONCE
 from .serving.lost_runs import end_lost_runs
@@ -32,9 +34,7 @@ from .settings import Settings
 from .steps.plan import Plan, plan_scoring
 from .steps.publish import Published
 from .steps.score import score_batch
-from .stored_reports import Draft, publish_draft
 from .watching.watch import Watch, log_to_stderr
-from .windows import Every, Request, Window
 
 Moment = datetime.date | datetime.datetime | int | str
 """Prefect's form offers the first of these, as a date picker."""

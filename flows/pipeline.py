@@ -11,17 +11,17 @@ from ..sql.errors import InputError
 from ..sql.store.changes import Commit, Overtaken, committed, holding, undone
 from ..sql.store.manifest import Manifest, StoredPart
 from ..sql.store.store import Store
-from .gathering import Gathered, gather, gather_window
 from .progress import announce
+from .record.gathering import Gathered, gather, gather_window
+from .record.sheets import Holdings, Sheet
+from .record.stored_reports import Draft, draft_report, publish_draft
+from .record.windows import Request, past_windows
 from .scoring.workers import start_kernels
 from .settings import Settings
-from .sheets import Holdings, Sheet
 from .steps.keep import minding_kept_rows, store_of
 from .steps.plan import Plan, plan_scoring
 from .steps.publish import Published
 from .steps.score import score_here
-from .stored_reports import Draft, draft_report, publish_draft
-from .windows import Request, past_windows
 
 __all__ = ["Outcome", "Pipeline", "Request"]
 

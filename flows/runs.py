@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .pipeline import Outcome, Pipeline
+from .record.trend import refresh_trend
+from .record.windows import Request
 from .settings import Settings, load_settings
-from .trend import refresh_trend
 from .watching.assessment import Assessment, assess, today_in
 from .watching.audience import Audience
 from .watching.watch import Watch
-from .windows import Request
 
 _IF_MEANT = "If past dates are meant, pass --as-of, or set overdue_after_days in [schedule]."
 

@@ -5,8 +5,9 @@ import sys
 
 import duckdb
 from scorecast.flows.pipeline import Pipeline, Request
+from scorecast.flows.record.stored_reports import report
+from scorecast.flows.record.windows import Window
 from scorecast.flows.settings import load_settings
-from scorecast.flows.stored_reports import Window, report
 from support import documented
 
 EVERYTHING = 'keep_superseded_minutes = 0\n[report]\nwindow = "all"'
@@ -40,7 +41,7 @@ _RUN = """
 import os, resource, signal, sys
 from scorecast.flows.pipeline import Pipeline, Request
 from scorecast.flows.settings import load_settings
-from scorecast.flows.stored_reports import Window
+from scorecast.flows.record.windows import Window
 from scorecast.sql.snapshot import staging
 
 config, steps, *dates = sys.argv[1:]

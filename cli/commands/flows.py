@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import webbrowser
+from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -28,12 +29,22 @@ def demo(*, out: Path = Path("scorecast-demo"), as_json: Json = False) -> int:
     from ..demo import make_demo
 
     with terminal.progress():
-        announce("Making a sample warehouse (the first start compiles the kernels)")
+        announce("Making a sample warehouse")
         config = make_demo(out)
-    status = _run_flow("run_flow", config, out, as_json)
+    status = _show(_call_flow("run_flow", config, meanwhile=lambda: _rehearse(config)), out, as_json)
     if not as_json and sys.stdout.isatty() and (sys.platform != "linux" or "DISPLAY" in os.environ):
         webbrowser.open((out / "index.html").absolute().as_uri())
     return status
+
+
+def _rehearse(config: Path) -> None:
+    """Compiles the kernels that the demo needs on one core, while Prefect's server starts on another."""
+    from ...flows import compare
+    from ...flows.progress import announce, listening
+
+    announce("Starting Prefect (the first start also compiles the kernels)")
+    with listening(lambda *_: None):
+        compare(config=config)
 
 
 def run(*, as_of: str | None = None, config: Config = SETTINGS, out: Copy = None, as_json: Json = False) -> int:
@@ -42,7 +53,7 @@ def run(*, as_of: str | None = None, config: Config = SETTINGS, out: Copy = None
     Args:
         as_of: Score only the periods that were over by the end of this date.
     """
-    return _run_flow("run_flow", config, out, as_json, as_of=as_of)
+    return _show(_call_flow("run_flow", config, as_of=as_of), out, as_json)
 
 
 def backfill(
@@ -63,16 +74,16 @@ def backfill(
         every: Also publish the report as it stood at the end of each of these.
         dask: Score on Dask: "local", or a scheduler's address.
     """
-    return _run_flow("backfill_flow", config, out, as_json, start=start, end=end, every=every, dask=dask)
+    return _show(_call_flow("backfill_flow", config, start=start, end=end, every=every, dask=dask), out, as_json)
 
 
-def _call_flow(name: str, config: Path, **parameters: Any) -> "Finished":
+def _call_flow(name: str, config: Path, meanwhile: Callable[[], None] = lambda: None, **parameters: Any) -> "Finished":
     from ...flows.progress import announce
+    from ...flows.record.windows import Request, Window
     from ...flows.serving.prefect_server import connected
     from ...flows.settings import load_settings
     from ...flows.steps.keep import store_of
     from ...flows.watching.watch import Watch
-    from ...flows.windows import Request, Window
     from .. import terminal
 
     # Mistakes that need no data are reported before a server starts.
@@ -85,20 +96,19 @@ def _call_flow(name: str, config: Path, **parameters: Any) -> "Finished":
         settings = load_settings(config)
         store_of(settings).manifest()
         announce("Starting Prefect")
-        with connected(settings.workspace):
+        with connected(settings.workspace, meanwhile=meanwhile):
             from ...flows import orchestration
 
             finished: Finished = getattr(orchestration, name)(str(config.absolute()), **parameters)
     return finished
 
 
-def _run_flow(name: str, config: Path, out: Path | None, as_json: bool, **parameters: Any) -> int:
+def _show(finished: "Finished", out: Path | None, as_json: bool) -> int:
     from ...flows.watching.assessment import untested_line
     from ...reports.summary import FORMAT
     from .. import terminal
     from ..finish import finish
 
-    finished = _call_flow(name, config, **parameters)
     terminal.say(finished.message, aside=as_json)
     if published := finished.found.published:
         return finish(published.result, published.page, out=out, as_json=as_json)

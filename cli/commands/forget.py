@@ -28,9 +28,9 @@ def forget(
         side: Only the rows of this input.
         yes: Remove them. Without it, the command says what would go.
     """
-    from ...flows import forgetting
+    from ...flows.record import forgetting
+    from ...flows.record.windows import Window
     from ...flows.settings import load_settings
-    from ...flows.windows import Window
     from ...sql.store.forgetting import Choice
     from .. import terminal
 

@@ -26,8 +26,9 @@ def report(
         start: The first target date. By default, the window has its usual length.
         end: The last target date. By default, the newest one scored.
     """
+    from ...flows.record.stored_reports import reporting
+    from ...flows.record.windows import Window
     from ...flows.settings import load_settings
-    from ...flows.stored_reports import Window, reporting
     from ...flows.watching.assessment import as_of_today
     from ...sql.selection import parse_only
     from ..finish import finish

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -73,8 +73,10 @@ def prepare_for_prefect(workspace: Path) -> None:
 
 
 @contextmanager
-def connected(workspace: Path, serving: bool = False) -> Iterator[Connection]:
-    """Prefect's settings point to a server within this block."""
+def connected(
+    workspace: Path, serving: bool = False, meanwhile: Callable[[], object] = lambda: None
+) -> Iterator[Connection]:
+    """Prefect's settings point to a server within this block. If it must start one, `meanwhile` fills the wait."""
     prepare_for_prefect(workspace)
     from prefect import settings
 
@@ -89,7 +91,7 @@ def connected(workspace: Path, serving: bool = False) -> Iterator[Connection]:
     with ExitStack() as stack:
         connection = shared = None if serving else shared_connection(workspace)
         if connection is None or connection.password_file is None:
-            url, file = stack.enter_context(private_server(_home(workspace), serving))
+            url, file = stack.enter_context(private_server(_home(workspace), serving, meanwhile))
             connection = Connection(f"{url}/api", url, str(file))
         password = Path(str(connection.password_file)).read_text()
         stack.enter_context(settings.temporary_settings({"api.url": connection.api_url, "api.auth_string": password}))

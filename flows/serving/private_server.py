@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -20,7 +20,7 @@ _USUAL_PORT = 4200
 
 
 @contextmanager
-def private_server(home: Path, serving: bool) -> Iterator[tuple[str, Path]]:
+def private_server(home: Path, serving: bool, meanwhile: Callable[[], object]) -> Iterator[tuple[str, Path]]:
     """Gives the address of its UI, and its password file."""
     home.mkdir(parents=True, exist_ok=True, mode=0o700)
     with ExitStack() as stack:
@@ -57,6 +57,7 @@ def private_server(home: Path, serving: bool) -> Iterator[tuple[str, Path]]:
         )
         # This closes the server's standard input, and waits for it to stop.
         stack.callback(process.communicate)
+        meanwhile()
         assert process.stdout is not None
         url = f"http://127.0.0.1:{process.stdout.readline().decode().strip()}"
         _await_health(process, f"{url}/api", home / "server.log")

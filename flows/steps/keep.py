@@ -9,15 +9,15 @@ from pathlib import Path
 from ...sql.errors import InputError, NothingToScore
 from ...sql.reading.inputs import read
 from ...sql.session import Session
-from ...sql.sources.scope import Dates, Scope
+from ...sql.sources.needs import Dates, Needs
 from ...sql.store.archive import Archive
 from ...sql.store.day_files import DayWriter
 from ...sql.store.intake import Intake, Terms, take_in
 from ...sql.store.kept import KeptFiles
 from ...sql.store.meanings import settings_digest
 from ...sql.store.store import Store
+from ..record.windows import Request
 from ..settings import Settings
-from ..windows import Request
 
 
 def store_of(settings: Settings) -> Store:
@@ -29,17 +29,17 @@ def keep_source(
 ) -> Intake:
     """Files that were taken in before are passed over, as long as the rest only add to them."""
     dates = _dates_wanted(settings, request)
-    scope = Scope(dates={"forecasts": dates} if dates else {}, cache=settings.workspace / "cache")
+    needs = Needs(dates={"forecasts": dates} if dates else {}, cache=settings.workspace / "cache")
     terms = Terms(keep=settings.keep, as_of=request.as_of, shows_all_dates=not dates)
 
-    def attempt(scope: Scope) -> Intake | None:
+    def attempt(needs: Needs) -> Intake | None:
         with closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session:
-            reading = read(session, settings, scope)
+            reading = read(session, settings, needs)
             if dates and dates[0] and reading.actuals_are_embedded:
                 # The forecasts' earlier rows hold the history.
-                scope = replace(scope, dates={"forecasts": (None, dates[1])})
-                reading = read(session, settings, scope)
-            if not scope.taken <= {each for found in reading.sources.signatures.values() for each in found}:
+                needs = replace(needs, dates={"forecasts": (None, dates[1])})
+                reading = read(session, settings, needs)
+            if not needs.taken <= {each for found in reading.sources.signatures.values() for each in found}:
                 return None
             files = KeptFiles(session, store_of(settings).folder, damaged)
             return take_in(DayWriter(files, scratch, archive.revision + 1), archive, reading, settings, terms)
@@ -47,9 +47,9 @@ def keep_source(
     if taken := _files_taken(settings, archive, damaged):
         # A few files alone may not show how their dates or numbers are spelled.
         with suppress(InputError):
-            if intake := attempt(replace(scope, taken=taken)):
+            if intake := attempt(replace(needs, taken=taken)):
                 return intake
-    intake = attempt(scope)
+    intake = attempt(needs)
     assert intake
     return intake
 

@@ -25,9 +25,9 @@ from ...sql.store.kept_batches import leave_for_workers
 from ...sql.store.kept_inputs import KeptInputs
 from ...sql.store.manifest import Manifest, Parts
 from ...sql.survey.survey import Known, Survey, take_survey
+from ..record.sheets import Holdings, Sheet, inherited_periods, inherited_sheet, look_back, open_kept
+from ..record.windows import Frame, Request, find_frame, part_keys
 from ..settings import Settings
-from ..sheets import Holdings, Sheet, inherited_periods, inherited_sheet, look_back, open_kept
-from ..windows import Frame, Request, find_frame, part_keys
 from .keep import keep_source, minding_kept_rows, store_of
 from .totals import StagedTotals, periods_needed, stage_totals
 

@@ -10,7 +10,7 @@ from ..findings import CountKind
 from ..kernels.compiled import Floats
 from .sums import Columns, Measure, Sum
 
-SCORING_VERSION = 1
+SCORING_VERSION = 2
 """Raise it when a release changes any stored number, so that the next run scores everything again."""
 Unit = Literal["amount", "share", "signed_share", "frequency", "count"]
 Better = Literal["lower", "higher", "zero", "nominal"]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..kernels.compiled import Floats, inner, kernel
+from ..kernels.compiled import Floats, inner
 
 TALLIED = 64
 """Sales up to this many units are fitted from a histogram, larger ones one by one."""
@@ -47,7 +47,7 @@ def _likelihood_slopes(
     return first - times * math.log(product), second
 
 
-@kernel
+@inner
 def fit_baseline(values: Floats, periods: Floats, sales: Floats, means: Floats, scratch: Floats) -> float:
     """Fill `means` for each weekday, and return the size that minimises cross-entropy on the history.
 

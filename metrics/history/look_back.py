@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..kernels.compiled import Codes, Flags, Floats, Ints, frozen, kernel
+from ..kernels.compiled import Codes, Flags, Floats, Ints, frozen, inner, kernel
 from .baseline import TALLIED, fit_baseline
 from .chance import is_launch
 
@@ -16,11 +16,9 @@ class LookBack:
     rate: Floats
     baseline_mean: Floats
     baseline_size: Floats
-    silent: Floats
-    """The known periods, where the series has a row in none of them. Otherwise 0."""
 
 
-@kernel
+@inner
 def _first_from(periods: Codes, low: int, high: int, period: int) -> int:
     """The first entry in [low, high) at or after `period`."""
     if low == high or periods[low] >= period:
@@ -38,13 +36,14 @@ def _first_from(periods: Codes, low: int, high: int, period: int) -> int:
     return low
 
 
-@kernel
+@inner
 def _by_series(series: Ints, count: int) -> Ints:
     """A stable order, so that each series' history is read in one go."""
     starts = np.zeros(count + 1, np.int64)
     for code in series:
         starts[code + 1] += 1
-    starts = np.cumsum(starts)
+    for code in range(count):
+        starts[code + 1] += starts[code]
     order = np.empty(series.size, np.int64)
     for row in range(series.size):
         order[starts[series[row]]] = row
@@ -80,7 +79,7 @@ def _look_back(
     cycle, start = trading.shape[1], bounds[0, 0]
     fitted_for = np.full(len(bounds), -1)
     rates, sizes, means = np.empty(len(bounds)), np.empty(len(bounds)), np.empty((len(bounds), cycle))
-    silent, known, sales = np.empty(len(bounds)), np.empty(cycle), np.empty(cycle)
+    known, sales = np.empty(cycle), np.empty(cycle)
     scratch = np.empty(TALLIED + 2 + bounds[0, 1] - bounds[0, 0])
     for row in _by_series(series, offsets.size - 1):
         code, span = series[row], window[row]
@@ -98,7 +97,6 @@ def _look_back(
                     since = opened
             for day in range(cycle):
                 known[day], sales[day] = (trading[stop, day] - trading[since, day]) * absent_is_zero, 0.0
-            silent[span] = known.sum() if first == last else 0.0
             for place in range(first, last):
                 weekday = np.uint64(periods[place] - start) % np.uint64(7) if cycle == 7 else np.uint64(0)
                 usable = values[place] >= 0
@@ -108,7 +106,7 @@ def _look_back(
             sizes[span] = np.nan
             if fit and rates[span] >= 0:
                 sizes[span] = fit_baseline(values[first:last], known, sales, means[span], scratch)
-        out[0, row], out[2, row], out[3, row] = rates[span], sizes[span], silent[span]
+        out[0, row], out[2, row] = rates[span], sizes[span]
         out[1, row] = means[span, (target[row] - start) % cycle] if sizes[span] > 0 else np.nan
 
 
@@ -133,7 +131,7 @@ class History:
         self, series: Ints, target: Ints, window: Ints, ends: Ints, length: int, *, fit: bool, weekdays: bool
     ) -> LookBack:
         """The rate and the baseline from the `length` periods that end at `ends[window]`. `ends` rise."""
-        out = np.empty((4, series.size))
+        out = np.empty((3, series.size))
         if series.size:
             # Windows that lie wholly outside the actuals are all alike, however far off they are.
             ends = np.clip(ends, self.first_period - 1, self.first_period + self.trading.size + length)

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from ..errors import InputError
-from ..layouts.spec import SeriesSource
 from ..session import Session, as_input_errors
 from ..shapes import MAX_SLICE_VALUES
 from .base import date_column, stock_flag, used
@@ -11,6 +10,7 @@ from .columns import ALIASES, TARGETS
 from .glimpse import Glimpse
 from .mapping import Mapping
 from .names import mentions_stock_outs
+from .spec import SeriesSource
 from .stacking import CELL
 from .table import Table
 from .wide import by_period, by_series

@@ -6,8 +6,8 @@ from ...metrics.findings import Note
 from ..errors import InputError, listed
 from ..layouts.columns import OUTCOMES
 from ..session import Session
+from ..sources.needs import Needs
 from ..sources.reader import SourceReader
-from ..sources.scope import Scope
 from ..specs import Inputs
 from .agreement import check_own_actuals, with_m5_ids
 from .forecasts import read_forecasts, shaped
@@ -51,14 +51,14 @@ class Reading:
         )
 
 
-def read(session: Session, inputs: Inputs, scope: Scope | None = None) -> Reading:
-    sources = SourceReader(session, scope)
+def read(session: Session, inputs: Inputs, needs: Needs | None = None) -> Reading:
+    sources = SourceReader(session, needs)
     sent = read_forecasts(sources, inputs)
     apart, ids = read_actuals(sources, inputs, sent)
     if apart and sent.has_series_as_columns and not ids[-1]:
         # The actuals are one series, so the columns are models.
         spec = inputs.forecasts.model_copy(update={"columns": inputs.forecasts.columns | {"series_id": []}})
-        return read(session, inputs.model_copy(update={"forecasts": spec}), scope)
+        return read(session, inputs.model_copy(update={"forecasts": spec}), needs)
     dated = with_dates(session, inputs, sent, apart or sent.relation)
     if apart and sent.has_steps:
         dated = with_m5_ids(session, dated, apart)

@@ -85,7 +85,7 @@ class Files:
             facts = (request.section, settings, entry.disk.shown(entry.path), entry.stamp, models[entry.path])
             signature = hashlib.blake2b(repr(facts).encode(), digest_size=16).hexdigest()
             request.ledger.signatures[request.section].add(signature)
-            if signature not in request.scope.taken:
+            if signature not in request.needs.taken:
                 new.append(entry)
         new = new or self.entries[-1:]
         request.ledger.passed_over[request.section] += len(self.entries) - len(new)

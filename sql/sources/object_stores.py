@@ -83,7 +83,7 @@ class ObjectStore:
         self._secrets = Secrets([address.user, address.password], options)
         self._scheme, self._bucket = address.scheme, PurePosixPath("/", address.host)
         self._mirror = request.session.scratch / request.session.new_name("objects")
-        self._cache = request.scope.cache and ObjectCache(request.scope.cache)
+        self._cache = request.needs.cache and ObjectCache(request.needs.cache)
         try:
             self._store = _filesystem(address, request, options)
         except InputError:

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ...metrics.findings import Note
 from ..session import Session
-from .scope import Scope
+from .needs import Needs
 from .spec import Location
 
 
@@ -42,7 +42,7 @@ class Request:
     section: str
     """The part of the settings that `spec` is, and the usual name of its table."""
     hints: Hints
-    scope: Scope
+    needs: Needs
     ledger: Ledger
 
 

@@ -20,9 +20,9 @@ from .finding import Found, find
 from .formats.table_file import Kind, kind_of
 from .frames import Frame
 from .names import HUB_FORECASTS, model_names
+from .needs import Needs
 from .object_stores import ObjectStore
 from .protocol import Hints, Ledger, Opened, Request, Source
-from .scope import Scope
 from .selection import named
 from .spec import Location
 
@@ -30,9 +30,9 @@ _HUB_ACTUALS = "target-data"
 
 
 class SourceReader:
-    def __init__(self, session: Session, scope: Scope | None = None) -> None:
+    def __init__(self, session: Session, needs: Needs | None = None) -> None:
         self.session = session
-        self._scope, self._ledger = scope or Scope(), Ledger()
+        self._needs, self._ledger = needs or Needs(), Ledger()
         self._local = LocalDisk()
         self._stores: dict[str, ObjectStore] = {}
         self._databases: dict[object, Source] = {}
@@ -101,7 +101,7 @@ class SourceReader:
 
     def _request(self, spec: Location, section: str) -> Request:
         return Request(
-            session=self.session, spec=spec, section=section, hints=Hints(), scope=self._scope, ledger=self._ledger
+            session=self.session, spec=spec, section=section, hints=Hints(), needs=self._needs, ledger=self._ledger
         )
 
     def _lone(self, spec: Location) -> Source | None:

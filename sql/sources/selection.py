@@ -24,7 +24,7 @@ class DateBounds:
 
 def date_bounds(request: Request, schema: pa.Schema) -> DateBounds | None:
     """The dates that a server need send. None unless exactly one column of real dates can be the target date."""
-    first, last = request.scope.dates.get(request.section, (None, None))
+    first, last = request.needs.dates.get(request.section, (None, None))
     columns = [column for column in schema if plain(column.name) in request.hints.date]
     if not (first or last) or len(columns) != 1:
         return None

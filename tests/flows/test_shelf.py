@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scorecast.flows import compare, runs
+from scorecast.flows.record.stored_reports import report
+from scorecast.flows.record.windows import Request, Window
 from scorecast.flows.settings import load_settings
 from scorecast.flows.shelf import Shelf
 from scorecast.flows.steps.publish import publish
-from scorecast.flows.stored_reports import report
 from scorecast.flows.watching.watch import Watch
-from scorecast.flows.windows import Request, Window
 from scorecast.reports.changes import changes
 from scorecast.reports.entry import Entry
 from support import day, frame, write_warehouse

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 from scorecast.flows import InputError, runs
 from scorecast.flows.pipeline import Pipeline
+from scorecast.flows.record.windows import Request, Window
 from scorecast.flows.watching.audience import audience_of
 from scorecast.flows.watching.causes import for_readers
 from scorecast.flows.watching.overdue import overdue_from
 from scorecast.flows.watching.watch import Watch
-from scorecast.flows.windows import Request, Window
 from scorecast.reports.summary.data import DateRange
 from support import eventually, frame, write_warehouse
 

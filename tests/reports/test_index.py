@@ -6,8 +6,8 @@ import math
 import pytest
 from page_checks import assert_sound
 from scorecast.flows import runs
+from scorecast.flows.record.windows import Request
 from scorecast.flows.watching.watch import Watch
-from scorecast.flows.windows import Request
 from scorecast.reports.entry import Entry
 from scorecast.reports.index import render_index
 from scorecast.reports.status import Status

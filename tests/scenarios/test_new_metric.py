@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 from scorecast.flows import compare
 from scorecast.flows.pipeline import Pipeline
+from scorecast.flows.record.stored_reports import report
+from scorecast.flows.record.windows import Window
 from scorecast.flows.settings import load_settings
 from scorecast.flows.steps.plan import Request
-from scorecast.flows.stored_reports import Window, report
 from scorecast.metrics import catalog
 from scorecast.sql.rules import Rules
 from support import find, score, shop, write_warehouse

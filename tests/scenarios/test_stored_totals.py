@@ -4,8 +4,9 @@ import pandas as pd
 import pytest
 from scorecast.flows import compare
 from scorecast.flows.pipeline import Pipeline, Request
+from scorecast.flows.record.stored_reports import report
+from scorecast.flows.record.windows import Window
 from scorecast.flows.settings import load_settings
-from scorecast.flows.stored_reports import Window, report
 from support import assert_same, day, find, shop, write_warehouse
 
 TOTALS = """

@@ -15,7 +15,7 @@ from adbc_driver_postgresql import dbapi
 from scorecast.flows import InputError, compare
 from scorecast.sql.errors import SourceUnavailable
 from scorecast.sql.sources import patience
-from scorecast.sql.sources.scope import Scope
+from scorecast.sql.sources.needs import Needs
 from servers import HOST, PASSWORD, USER, Relay, free_port
 from source_support import rows_read, same_summary
 from support import day, eventually, frame, score, shop, write_warehouse
@@ -87,7 +87,7 @@ def test_a_password_comes_from_the_environment(warehouse, postgres_port, tmp_pat
 
 
 def test_a_filter_and_a_backfill_s_dates_go_to_the_server(warehouse, postgres_port, tmp_path):
-    scope = Scope(dates={"forecasts": (day(30), day(31))})
+    scope = Needs(dates={"forecasts": (day(30), day(31))})
     with Relay(postgres_port) as relay:
         rows, _ = rows_read(tmp_path, address(relay.port), scope, where="model ~ '^g' -- only")
     assert {row["model"] for row in rows} == {"good"}
@@ -208,6 +208,6 @@ def test_any_driver_can_be_named_with_its_options(tmp_path, monkeypatch, expecte
     monkeypatch.setenv("FILE", str(tmp_path / "warehouse.duckdb"))
     options = {"path": "${FILE}", "entrypoint": "duckdb_adbc_init"}
     same_summary(compare(driver="duckdb", options=options), expected)
-    scope = Scope(dates={"forecasts": (None, day(20))})
+    scope = Needs(dates={"forecasts": (None, day(20))})
     rows, _ = rows_read(tmp_path, None, scope, driver="duckdb", options=options, table="main.forecasts")
     assert day(20) <= max(row["date"] for row in rows) < day(24)

@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from scorecast.flows import InputError, compare
 from scorecast.sql.sources.formats.text_files import open_csv
 from scorecast.sql.sources.names import date_in_name, model_names
-from scorecast.sql.sources.scope import Scope
+from scorecast.sql.sources.needs import Needs
 from source_support import rows_read
 from support import frame, note_count, score
 
@@ -196,7 +196,7 @@ def test_pieces_of_different_types_hold_one_series(tmp_path):
 
 def test_files_that_were_taken_in_are_not_opened_again(tmp_path):
     def read(taken, **options):
-        rows, reader = rows_read(tmp_path, tmp_path / "f", Scope(taken=taken), **options)
+        rows, reader = rows_read(tmp_path, tmp_path / "f", Needs(taken=taken), **options)
         return {row["__model"] for row in rows}, frozenset(reader.signatures["forecasts"])
 
     for name in "abc":

@@ -18,7 +18,7 @@ import pytest
 from adbc_driver_postgresql import dbapi
 from scorecast.flows import InputError, compare
 from scorecast.sql.errors import SourceUnavailable
-from scorecast.sql.sources.scope import Scope
+from scorecast.sql.sources.needs import Needs
 from servers import HOST, PASSWORD, USER, Relay, free_port
 from source_support import rows_read, same_summary
 from support import command, day, score, shop, write_warehouse
@@ -120,7 +120,7 @@ def test_objects_that_have_not_changed_are_not_fetched_again(bucket, s3_port, tm
     with Relay(s3_port) as relay:
 
         def points(**scope):
-            rows, reader = rows_read(tmp_path, bucket / "f", Scope(**scope), endpoint=at(relay.port))
+            rows, reader = rows_read(tmp_path, bucket / "f", Needs(**scope), endpoint=at(relay.port))
             return sorted(row["point"] for row in rows), fetched(relay), frozenset(reader.signatures["forecasts"])
 
         cache = tmp_path / "cache"
@@ -149,7 +149,7 @@ def test_failures_of_s3_are_explained(bucket, tmp_path):
 
 def test_a_download_that_breaks_off(bucket, s3_port, tmp_path):
     bucket.put("f.csv", FORECASTS)
-    scope = Scope(cache=tmp_path / "cache")
+    scope = Needs(cache=tmp_path / "cache")
     with Relay(s3_port, limit=20_000) as relay, pytest.raises(SourceUnavailable, match=r"f\.csv cannot be reached"):
         rows_read(tmp_path, bucket / "f.csv", scope, endpoint=at(relay.port))
     assert not scope.cache.exists()
@@ -208,7 +208,7 @@ def test_delta_on_s3_fetches_only_live_files_and_only_once(bucket, s3_port, tmp_
     same_summary(compare(bucket / "f", ACTUALS, endpoint=bucket.endpoint), expected)
     with Relay(s3_port) as relay:
         for wanted in (1, 0):
-            rows, _ = rows_read(tmp_path, bucket / "f", Scope(cache=tmp_path / "cache"), endpoint=at(relay.port))
+            rows, _ = rows_read(tmp_path, bucket / "f", Needs(cache=tmp_path / "cache"), endpoint=at(relay.port))
             assert (len(rows), sum(name.startswith("part-") for name in fetched(relay))) == (len(FORECASTS), wanted)
 
 
@@ -216,7 +216,7 @@ def test_a_backfill_fetches_only_its_dates_of_a_delta_table(bucket, s3_port, tmp
     deltalake.write_deltalake(tmp_path / "f", FORECASTS, partition_by=["date"])
     bucket.put_folder("f", tmp_path / "f")
     with Relay(s3_port) as relay:
-        scope = Scope(dates={"forecasts": (day(30), day(31))})
+        scope = Needs(dates={"forecasts": (day(30), day(31))})
         rows, _ = rows_read(tmp_path, bucket / "f", scope, endpoint=at(relay.port), where="model = 'good'")
         assert sum(name.startswith("part-") for name in fetched(relay)) < 8
     assert sum(day(30) <= row["date"] <= day(31) for row in rows) == 12 * 2 * 2

@@ -12,8 +12,9 @@ import pandas as pd
 import pytest
 from scorecast.flows import InputError, compare
 from scorecast.flows.pipeline import Request
+from scorecast.flows.record.stored_reports import report
+from scorecast.flows.record.windows import Window
 from scorecast.flows.settings import load_settings
-from scorecast.flows.stored_reports import Window, report
 from scorecast.sql.snapshot import staging
 from scorecast.sql.store.store import Store
 from store_support import EVERYTHING, restate, run, snapshot_of, start

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from scorecast.flows import InputError
-from scorecast.flows.forgetting import forget
+from scorecast.flows.record.forgetting import forget
 from scorecast.flows.settings import load_settings
 from scorecast.sql.store.forgetting import Choice
 from store_support import reported, run, stored_scores

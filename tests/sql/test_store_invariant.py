@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from scorecast.flows import InputError, compare
 from scorecast.flows.pipeline import Request
-from scorecast.flows.stored_reports import Window
+from scorecast.flows.record.windows import Window
 from scorecast.sql.snapshot import staging
 from store_support import reported, restate, run, start
 from support import assert_same, day, frame, shop, write_warehouse

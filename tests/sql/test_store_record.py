@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 from scorecast.flows import InputError, compare
 from scorecast.flows.pipeline import Pipeline, Request
+from scorecast.flows.record.windows import Window
 from scorecast.flows.settings import load_settings
 from scorecast.flows.steps import keep
-from scorecast.flows.stored_reports import Window
 from scorecast.sql.store.losses import beyond_chance
 from scorecast.sql.store.retention import oldest_day
 from store_support import EVERYTHING, reported, restate, run, stored_scores

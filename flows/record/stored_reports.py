@@ -6,27 +6,27 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from ..metrics.findings import ALL, Note, NoteKind
-from ..sql.errors import InputError
-from ..sql.rules import Rules
-from ..sql.scores.reader import ScoreReader
-from ..sql.scores.stored import open_stored
-from ..sql.scores.tables import SumTable
-from ..sql.session import Session
-from ..sql.snapshot.past import read_sales
-from ..sql.store.changes import with_archive
-from ..sql.store.files import StoredFile
-from ..sql.store.inherited import can_be_added
-from ..sql.store.manifest import Manifest
+from ...metrics.findings import ALL, Note, NoteKind
+from ...sql.errors import InputError
+from ...sql.rules import Rules
+from ...sql.scores.reader import ScoreReader
+from ...sql.scores.stored import open_stored
+from ...sql.scores.tables import SumTable
+from ...sql.session import Session
+from ...sql.snapshot.past import read_sales
+from ...sql.store.changes import with_archive
+from ...sql.store.files import StoredFile
+from ...sql.store.inherited import can_be_added
+from ...sql.store.manifest import Manifest
+from ..result import Result
+from ..scoring.workers import start_kernels
+from ..settings import Settings, settings_from
+from ..steps.keep import store_of
+from ..steps.publish import Published, publish
+from ..steps.summarise import Scope, summarise
+from ..steps.totals import add_totals, without_total_gates
 from .gathering import Gathered, gather_window
-from .result import Result
-from .scoring.workers import start_kernels
-from .settings import Settings, settings_from
 from .sheets import Holdings, open_kept
-from .steps.keep import store_of
-from .steps.publish import Published, publish
-from .steps.summarise import Scope, summarise
-from .steps.totals import add_totals, without_total_gates
 from .windows import Every, Request, Window, ending_at, part_keys
 
 __all__ = [

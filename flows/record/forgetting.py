@@ -2,15 +2,15 @@
 
 from contextlib import closing
 
-from ..sql.errors import InputError
-from ..sql.session import Session
-from ..sql.store.changes import Overtaken
-from ..sql.store.day_files import DayWriter
-from ..sql.store.forgetting import Choice, Forgotten, forget_in
-from ..sql.store.kept import KeptFiles
-from ..sql.store.manifest import Manifest
-from .pipeline import Pipeline
-from .settings import Settings
+from ...sql.errors import InputError
+from ...sql.session import Session
+from ...sql.store.changes import Overtaken
+from ...sql.store.day_files import DayWriter
+from ...sql.store.forgetting import Choice, Forgotten, forget_in
+from ...sql.store.kept import KeptFiles
+from ...sql.store.manifest import Manifest
+from ..pipeline import Pipeline
+from ..settings import Settings
 from .stored_reports import require_store, store_of
 from .trend import refresh_trend
 from .windows import Request

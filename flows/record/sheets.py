@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass, field
 
-from ..metrics.findings import Note
-from ..sql.calendar.periods import Calendar
-from ..sql.errors import InputError, NothingToScore
-from ..sql.rules import Rules
-from ..sql.session import Session
-from ..sql.store.kept import KeptFiles
-from ..sql.store.kept_inputs import KeptInputs
-from ..sql.store.manifest import Checkpoint, Manifest, Parts
-from ..sql.store.meanings import settings_digest
-from ..sql.survey.survey import Survey
-from .settings import Settings
-from .steps.keep import store_of
-from .steps.totals import StagedTotals
+from ...metrics.findings import Note
+from ...sql.calendar.periods import Calendar
+from ...sql.errors import InputError, NothingToScore
+from ...sql.rules import Rules
+from ...sql.session import Session
+from ...sql.store.kept import KeptFiles
+from ...sql.store.kept_inputs import KeptInputs
+from ...sql.store.manifest import Checkpoint, Manifest, Parts
+from ...sql.store.meanings import settings_digest
+from ...sql.survey.survey import Survey
+from ..settings import Settings
+from ..steps.keep import store_of
+from ..steps.totals import StagedTotals
 from .windows import ENDLESS, Request, ending_at, part_keys
 
 

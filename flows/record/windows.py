@@ -6,14 +6,14 @@ from typing import Literal, Self
 
 import numpy as np
 
-from ..metrics.kernels.compiled import Ints
-from ..sql.calendar.periods import WEEKDAYS, Calendar, Moment
-from ..sql.calendar.spec import parse_moment
-from ..sql.calendar.timeline import Reason
-from ..sql.errors import InputError, NothingToScore
-from ..sql.store.kept_inputs import KeptInputs
-from ..sql.survey.chronology import Chronology
-from .settings import Settings
+from ...metrics.kernels.compiled import Ints
+from ...sql.calendar.periods import WEEKDAYS, Calendar, Moment
+from ...sql.calendar.spec import parse_moment
+from ...sql.calendar.timeline import Reason
+from ...sql.errors import InputError, NothingToScore
+from ...sql.store.kept_inputs import KeptInputs
+from ...sql.survey.chronology import Chronology
+from ..settings import Settings
 
 Every = Literal["day", "week", "month"]
 ENDLESS = 1 << 40

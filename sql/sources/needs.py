@@ -9,7 +9,7 @@ Dates = tuple[datetime.date | None, datetime.date | None]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scope:
+class Needs:
     taken: frozenset[str] = frozenset()
     """The signatures of files that need not be opened again."""
     dates: Mapping[str, Dates] = field(default_factory=dict)

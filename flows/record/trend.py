@@ -7,19 +7,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..metrics.catalog import Metric, OriginSum
-from ..metrics.catalog.metric import sums_of
-from ..metrics.catalog.sums import N
-from ..metrics.findings import ALL
-from ..metrics.kernels.compiled import Ints
-from ..metrics.ranking.common_rows import Pattern, made_by, ranked_models
-from ..reports.entry import latest_of
-from ..reports.trend import Step, Trend
-from ..sql.calendar.periods import WEEKDAYS, Calendar
-from ..sql.scores.reader import ScoreReader
-from .settings import Settings
+from ...metrics.catalog import Metric, OriginSum
+from ...metrics.catalog.metric import sums_of
+from ...metrics.catalog.sums import N
+from ...metrics.findings import ALL
+from ...metrics.kernels.compiled import Ints
+from ...metrics.ranking.common_rows import Pattern, made_by, ranked_models
+from ...reports.entry import latest_of
+from ...reports.trend import Step, Trend
+from ...sql.calendar.periods import WEEKDAYS, Calendar
+from ...sql.scores.reader import ScoreReader
+from ..settings import Settings
+from ..watching.audience import Audience
 from .stored_reports import reading_scores
-from .watching.audience import Audience
 
 STEPS = 53
 """A year of weeks. More would not be read, and would make each run slower as the store grows."""

@@ -6,15 +6,15 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..sql.session import Session
-from ..sql.store.changes import holding
-from ..sql.store.inherited import Succession, can_be_added, settle_succession
-from ..sql.store.manifest import Parts, StoredPart
-from .settings import Settings
+from ...sql.session import Session
+from ...sql.store.changes import holding
+from ...sql.store.inherited import Succession, can_be_added, settle_succession
+from ...sql.store.manifest import Parts, StoredPart
+from ..settings import Settings
+from ..steps.keep import store_of
+from ..steps.plan import plan_window
+from ..steps.score import score_here
 from .sheets import Holdings, Sheet
-from .steps.keep import store_of
-from .steps.plan import plan_window
-from .steps.score import score_here
 from .windows import Request, part_keys
 
 
