@@ -8,6 +8,7 @@ import comparing
 import growth
 import kernels
 import sources
+import spreading
 import storing
 import totals
 
@@ -16,6 +17,8 @@ GROUPS = {
     "compare": comparing.headline,
     "variety": comparing.variety,
     "store": storing.main,
+    "history": storing.history,
+    "dask": spreading.main,
     "totals": totals.main,
     "growth": growth.main,
     "sources": sources.main,

@@ -3,17 +3,15 @@
 import shutil
 import subprocess
 import sys
-import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import contextmanager
-from itertools import pairwise, product
+from itertools import product
 from pathlib import Path
 
 import duckdb
 from comparing import run_compare
 from scorecast.flows.pipeline import Pipeline, Request
-from scorecast.flows.progress import announce, listening
 from scorecast.flows.settings import load_settings
 from timing import SCORECAST, heading, row, run_process
 from workloads import FIRST_DAY, Workload, write_database
@@ -63,28 +61,16 @@ def prefect_start(config: Path) -> float:
     return min(float(run_process(command).output) for _ in range(3))
 
 
-def steps(config: Path, rows: int):
-    """What each step of a run costs, without Prefect."""
-    shutil.rmtree(config.with_name("evaluations") / "store")
-    marks = {}
-    with listening(lambda step, *_: marks.setdefault(step, (time.perf_counter(), time.process_time()))):
-        Pipeline(load_settings(config)).execute(Request())
-        announce("end")
-    print(f"\n| Steps of a run, {rows:,} | s | Core-seconds a million |\n|---|--:|--:|")
-    for (step, begun), (_, ended) in pairwise(marks.items()):
-        print(f"| {step} | {ended[0] - begun[0]:.3g} | {(ended[1] - begun[1]) / rows * 1e6:.2g} |")
-
-
 def main(folder: Path, scale: float):
     heading("Flows, less Prefect's start", "s", "`compare`")
-    for name, series in (("small", 40), ("large", int(36_630 * scale)), ("huge", 5 * int(36_630 * scale))):
+    for name, series in (("small", 40), ("large", int(36_630 * scale))):
         shape = Workload(series, days=28 if name == "small" else 91)
         config = prepare(folder / name, shape)
         dates = ["--from", FIRST_DAY, "--to", FIRST_DAY + shape.days - 1]
         with served(config):
             start, runs = prefect_start(config), defaultdict(list)
             # In turns, so that a slow minute of the machine falls on all three.
-            for _ in range(2 if name == "huge" else 5):
+            for _ in range(3):
                 runs["compare"].append(run_compare([config.with_name("w.duckdb")], folder / "report"))
                 for arguments in (["run"], ["backfill", *dates]):
                     runs[arguments[0]].append(timed(config, *arguments, fresh=True))
@@ -94,8 +80,6 @@ def main(folder: Path, scale: float):
             remark = f"{finished.peak_gb:.1f} GB; start {start:.1f} s"
             row(f"`{command}`, {shape.rows:,}", finished.seconds - start, reference, remark, True)
         row(f"`report`, {shape.rows:,}", timed(config, "report").seconds, reference, inverse=True)
-    steps(config, shape.rows)
-    history(folder, scale)
 
 
 _TRIES = 3

@@ -24,6 +24,7 @@ def best_seconds(work: Callable[[], object], repeats: int = 3) -> float:
 @dataclass
 class Finished:
     seconds: float
+    core_seconds: float
     peak_gb: float
     output: str
 
@@ -33,7 +34,8 @@ _LAUNCHER = """
 import resource, subprocess, sys, time
 started = time.perf_counter()
 status = subprocess.run(sys.argv[1:]).returncode
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6, status)
+seconds, used = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+print(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss / 1e6, status)
 """
 
 
@@ -43,10 +45,10 @@ def run_process(command: Sequence[object], repeats: int = 1) -> Finished:
     for _ in range(repeats):
         done = subprocess.run([sys.executable, "-c", _LAUNCHER, *map(str, command)], capture_output=True, text=True)
         *output, measured = done.stdout.splitlines()
-        seconds, peak, ended = map(float, measured.split())
+        seconds, cores, peak, ended = map(float, measured.split())
         if ended:
             raise SystemExit(f"{command} failed: {done.stderr}")
-        runs.append(Finished(seconds, peak, "\n".join(output)))
+        runs.append(Finished(seconds, cores, peak, "\n".join(output)))
     return min(runs, key=lambda run: run.seconds)
 
 

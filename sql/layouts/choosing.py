@@ -62,7 +62,7 @@ def choose(glimpse: Glimpse, columns: list[str], keys: dict[str, list[str]], has
         raise _ask(table, models, f"nothing says that {listed(unknown)} holds a forecast")
     if has_model and len(models) > 1:
         raise _ask(table, models, "it has a column of models, but several columns of forecasts")
-    if doubt := doubt_about(models, glimpse):
+    if doubt := doubt_about(models, glimpse, keys["actual"]):
         raise _ask(table, models, doubt)
     if len(models) > 1:
         models = [replace(family, name=family.name or family.columns()[0]) for family in models]

@@ -1,4 +1,4 @@
-"""Tells rival models from columns that only look like them: bounds under other names, and flags."""
+"""Tells rival models from columns that only look like them: bounds and actuals under other names, and flags."""
 
 import numpy as np
 
@@ -15,11 +15,13 @@ _IN_PROPORTION = 1 - 1e-6
 """The squared cosine from which one column is a multiple of another but for rounding."""
 
 
-def doubt_about(families: list[Family], glimpse: Glimpse) -> str | None:
+def doubt_about(families: list[Family], glimpse: Glimpse, actuals: list[str]) -> str | None:
     """Why some column may be no model, in words."""
     lone = {family.name: family.points[0] for family in families if family.is_plain}
     if covariate := next(filter(mentions_a_covariate, lone), None):
         return f"{covariate!r} may be an input of the models"
+    if copy := next((name for name, column in lone.items() if _repeats(column, actuals, glimpse)), None):
+        return f"{copy!r} repeats the actuals"
     points = [column for family in families for column in family.points[:1]]
     suspects = [name for name in lone if not names_a_method(name) or _extends_any(name, points)]
     if len(points) < 2 or not suspects:
@@ -54,6 +56,15 @@ def doubt_about(families: list[Family], glimpse: Glimpse) -> str | None:
         if alikeness < _IN_PROPORTION or low in highs or high in lows:
             return f"{low!r} never lies above {high!r}, so one may be a bound of the other"
     return None
+
+
+def _repeats(column: str, actuals: list[str], glimpse: Glimpse) -> bool:
+    """A forecast may hit sales that stay the same, but not every change."""
+    for sold in map(glimpse.numbers, actuals):
+        given = glimpse.numbers(column)[np.isfinite(sold)]
+        if np.count_nonzero(np.diff(given)) >= _BEYOND_CHANCE and np.array_equal(given, sold[np.isfinite(sold)]):
+            return True
+    return False
 
 
 def _extends_any(name: str, others: list[str]) -> bool:

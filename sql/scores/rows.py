@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from ...metrics.kernels.compiled import Flags, Ints
 
 _PERIOD_BITS = 40
+CHARTED = ("series_id", "model", "period", "horizon", "point", "mean", "median", "low", "high")
 SALES_SCHEMA = pa.schema({"series_id": pa.string(), "period": pa.int64(), "actual": pa.float64(), "state": pa.int8()})
 """In order of series and period. `actual` is NaN where it says nothing about demand, and `state` holds the bits of
 `State`. Where an absent row means zero, each trading period of a span has a row."""
@@ -27,7 +28,7 @@ class Span:
 
 class RowSource(Protocol):
     def rows(self, spans: Sequence[Span] | None) -> Iterator[pa.Table]:
-        """The scored forecasts within any of the spans, or all of them, in pieces with the `row_columns`."""
+        """The scored forecasts in pieces: all with the `row_columns`, or those within the spans with the `CHARTED`."""
 
     def sales(self, spans: Sequence[Span]) -> pa.Table:
         """The actuals within any of the spans, in `SALES_SCHEMA`."""

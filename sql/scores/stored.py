@@ -15,7 +15,7 @@ from ..session import Session
 from ..specs import Evaluation
 from .by_series import SeriesSums, dimensions_of
 from .reader import ScoreReader
-from .rows import SALES_SCHEMA, Span, SpanFilter, within_periods
+from .rows import CHARTED, SALES_SCHEMA, Span, SpanFilter, within_periods
 from .tables import SLICE, SumTable, column_names, schema_of, sums_in
 
 _BYTES_AT_ONCE = 32 << 20
@@ -86,7 +86,7 @@ class StoredRows:
             return
 
         def pick(bundle: Sequence[Path]) -> pa.Table:
-            rows = _read(bundle)
+            rows = _read(bundle, CHARTED)
             ids = rows["series_id"].chunk(0)
             return rows.filter(
                 SpanFilter(spans, ids.dictionary).holds(ids.indices.to_numpy(), rows["period"].to_numpy())

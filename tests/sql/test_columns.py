@@ -132,6 +132,7 @@ def test_what_is_a_model(columns, expected):
         ({"ours": RATES, "worst": RATES * 0.8, "best": RATES * 1.2}, "never lies above"),
         ({"ets": RATES, "ets_upside": RATES + 3}, "never lies above"),
         ({"ets": RATES, "aktion": SOLD % 2}, "only 0 and 1"),
+        ({"ets": RATES, "verkauf": SOLD}, "repeats the actuals"),
         ({"ets": RATES, "competitor_price": RATES[::-1]}, "may be an input"),
         ({"ets": RATES, "p10": 5, "p90": 15}, "whose"),
     ],
