@@ -62,7 +62,8 @@ def tables(name, mean, rng, length):
     def by_hand():
         cdf = table.cumsum(axis=1)
         rps = ((cdf - (np.arange(length) >= y[:, None])) ** 2).sum(axis=1)
-        return (cdf < 0.5).sum(axis=1), rps, -np.log(table[np.arange(y.size), y])
+        # As Scorecast does, so that float32 probabilities keep their ties.
+        return (cdf < 0.5 * (1 - 1e-7)).sum(axis=1), rps, -np.log(table[np.arange(y.size), y])
 
     race(f"Tables of {length}, {name}", mean.size, lambda: three(Pmf(table), y), by_hand)
 

@@ -107,13 +107,17 @@ def _spanning(sales: Floats) -> Ints:
     The largest fill half the places. A subtotal can be small, so the rest go to those that best fit what is left over.
     """
     periods = sales.shape[1]
-    largest = np.flatnonzero(_adds_direction(sales[: periods // 2]))
-    basis = np.linalg.qr(sales[largest].T)[0]
-    unexplained = sales - sales @ basis @ basis.T
-    chosen, noise = largest.tolist(), _ROUNDING * np.linalg.norm(sales[0])
-    while len(chosen) < periods - 1 and np.linalg.norm(left := unexplained.sum(axis=0)) > noise:
-        lengths = np.sqrt(np.einsum("ij,ij->i", unexplained, unexplained))
-        chosen.append(best := int(np.argmax(unexplained @ left / np.maximum(lengths, noise))))
-        direction = unexplained[best] / lengths[best]
-        unexplained -= np.outer(unexplained @ direction, direction)
+    chosen = np.flatnonzero(_adds_direction(sales[: periods // 2])).tolist()
+    everything, noise = sales.sum(axis=0), _ROUNDING * np.linalg.norm(sales[0])
+    unexplained, counted = np.einsum("ij,ij->i", sales, sales), 0
+    while len(chosen) < periods - 1:
+        basis = np.linalg.qr(sales[chosen].T)[0]
+        left = everything - basis @ (basis.T @ everything)
+        if np.linalg.norm(left) <= noise:
+            break
+        # Only squared lengths are kept, which spares a copy of all the sales in each step.
+        for direction in basis.T[counted:]:
+            unexplained -= (sales @ direction) ** 2
+        counted = len(chosen)
+        chosen.append(int(np.argmax(sales @ left / np.sqrt(np.maximum(unexplained, noise**2)))))
     return np.array(chosen)

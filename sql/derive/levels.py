@@ -89,8 +89,8 @@ def _sample(session: Session, survey: Survey, sold: Flags) -> Sample:
         with as_input_errors(survey.reading.actuals.label):
             rows = session.table("derive/sales", history=define_history(session, survey, periods, merges=False))
         cells = rows["series"].to_numpy(), np.searchsorted(periods, rows["period"].to_numpy())
-        sales[cells], known[cells] = rows["value"].to_numpy(), True
-    return Sample(sales=np.nan_to_num(sales, posinf=0), known=known, has_actuals=sold)
+        sales[cells], known[cells] = np.nan_to_num(rows["value"].to_numpy(), posinf=0), True
+    return Sample(sales=sales, known=known, has_actuals=sold)
 
 
 def _names(levels: Sequence[Level], ids: IdParts, id_columns: Sequence[str]) -> list[str]:
