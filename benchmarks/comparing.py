@@ -59,6 +59,16 @@ def headline(folder: Path, scale: float):
     row("`--help` over importing them", run_process([SCORECAST, "--help"], 5).seconds, imports, inverse=True)
 
 
+def first_start(folder: Path, scale: float):
+    """With no kernel compiled yet, beside the next start."""
+    heading("The first start", "s", "The second")
+    small = write_database(folder / "first/w.duckdb", Workload(40, days=28))
+    for name, arguments in {"compare": [small], "demo": []}.items():
+        cache = ["env", f"NUMBA_CACHE_DIR={folder / name}-kernels"]
+        runs = [run_process([*cache, SCORECAST, name, *arguments, "--out", folder / f"{name}-{n}"]) for n in range(2)]
+        row(f"`{name}`", *(run.seconds for run in runs), inverse=True)
+
+
 def race_frames(work, frames):
     def peer():
         # DuckDB plans the join far worse on the frames themselves than on copies.

@@ -16,6 +16,7 @@ GROUPS = {
     "kernels": lambda folder, scale: kernels.main(scale),
     "compare": comparing.headline,
     "variety": comparing.variety,
+    "start": comparing.first_start,
     "store": storing.main,
     "history": storing.history,
     "dask": spreading.main,
