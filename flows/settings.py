@@ -24,7 +24,7 @@ from .serving.notifications import Notify
 _SOURCES = ("forecasts", "actuals", "stock", "series")
 
 
-class Report(Section):
+class ReportSettings(Section):
     title: str = "Forecast comparison"
     window: PositiveInt | Literal["all"] | None = None
     """In periods."""
@@ -49,7 +49,7 @@ class Settings(Inputs):
     workspace: Path = Path("evaluations")
     keep: Keep = None
     keep_superseded_minutes: float = Field(default=60, ge=0)
-    report: Report = Report()
+    report: ReportSettings = ReportSettings()
     schedule: Schedule = Schedule()
     notify: Notify = Notify()
     gates: list[Gate] = Field(default_factory=list)
@@ -78,7 +78,7 @@ SECTIONS: dict[str, type[Section]] = {
     "stock": TableSpec,
     "series": SeriesSource,
     "evaluation": Evaluation,
-    "report": Report,
+    "report": ReportSettings,
     "schedule": Schedule,
     "notify": Notify,
     "gates": Gate,

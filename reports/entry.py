@@ -13,7 +13,7 @@ from .summary.records import Record
 from .text import notes, verdicts
 
 
-class Call(Record):
+class BriefVerdict(Record):
     """The overall verdict."""
 
     leader: str | None
@@ -38,7 +38,7 @@ class Entry(Record):
     published: str
     title: str | None = None
     window: DateRange
-    verdict: Call
+    verdict: BriefVerdict
     ranking: list[str] = Field(validation_alias=AliasChoices("ranking", "relative_mrps"))
     warnings: list[str]
     failed_gates: int
@@ -65,7 +65,7 @@ class Entry(Record):
             published=f"{now:%Y-%m-%d %H:%M} UTC",
             title=title,
             window=summary.window,
-            verdict=Call.model_validate(dict(verdict) | {"headline": verdicts.headline(verdict)}),
+            verdict=BriefVerdict.model_validate(dict(verdict) | {"headline": verdicts.headline(verdict)}),
             ranking=[row.model for row in summary.scores if row.segment == ALL],
             warnings=list(dict.fromkeys([*verdicts.doubts_to_mend(summary), *notes.warnings(summary)])),
             failed_gates=sum(gate.status == "failed" for gate in summary.gates),

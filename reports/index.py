@@ -14,7 +14,7 @@ from .rendering import render
 from .status import HEADLINES, Status
 from .text.figures import amount, share
 from .text.wording import names
-from .trend import Step, Trend
+from .trend import Trend, TrendStep
 
 _REPORTS_UNFOLDED = 10
 _MODELS_NAMED = 3
@@ -81,7 +81,7 @@ def _by_dates(entries: Sequence[Entry]) -> list[list[Entry]]:
 def _trend_view(trend: Trend, colours: dict[str, str]) -> TrendView:
     models = [model for model in colours if any(model in step.scores for step in trend.steps)]
 
-    def chart(title: str, like: str, values: Callable[[Step], dict[str, float]]) -> charts.Chart | None:
+    def chart(title: str, like: str, values: Callable[[TrendStep], dict[str, float]]) -> charts.Chart | None:
         """`like` names a metric with the same unit, as the ranking metric may be a user's own."""
         rows = [(model, step.last, values(step).get(model, math.nan)) for step in trend.steps for model in models]
         return charts.trend_chart(title, rows, built_in()[like], colours)

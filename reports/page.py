@@ -22,12 +22,12 @@ from .sections import (
     value_added,
 )
 from .sections.decision import decision
-from .sections.report import Absent, Report, Section
+from .sections.report import Absent, PageSection, Report
 from .summary import Summary
 
 PAGE_BYTES = 4_900_000
 """Under 5 MB, which mail servers and chats let through."""
-_SECTIONS: tuple[Callable[[Report], Section | Absent | None], ...] = tuple(
+_SECTIONS: tuple[Callable[[Report], PageSection | Absent | None], ...] = tuple(
     module.section
     for module in (
         leaderboard,
@@ -66,7 +66,7 @@ def _report(report: Report, packed: str, title: str, published: str | None) -> s
         report=report,
         colours=report.colours,
         decision=decision(report),
-        sections=[each for each in built if isinstance(each, Section)],
+        sections=[each for each in built if isinstance(each, PageSection)],
         absent=[each for each in built if isinstance(each, Absent)],
         packed=packed,
     )

@@ -7,7 +7,7 @@ from ..metrics.ranking.contest import ROUNDING
 from .summary.records import Number, Record
 
 
-class Step(Record):
+class TrendStep(Record):
     """One week, or one period where those are longer. Its models are compared on their common forecasts."""
 
     first: str | int
@@ -33,7 +33,7 @@ class Trend(Record):
     """Whether the metric is a mean over origins. A step then has the mean of its dates' values."""
     unit: str
     """What a step is called, such as "week"."""
-    steps: list[Step]
+    steps: list[TrendStep]
     """Oldest first."""
 
     def leads(self) -> Counter[str]:

@@ -14,7 +14,7 @@ from ...metrics.findings import ALL
 from ...metrics.kernels.compiled import Ints
 from ...metrics.ranking.common_rows import Pattern, made_by, ranked_models
 from ...reports.entry import latest_of
-from ...reports.trend import Step, Trend
+from ...reports.trend import Trend, TrendStep
 from ...sql.calendar.periods import WEEKDAYS, Calendar
 from ...sql.scores.reader import ScoreReader
 from ..settings import Settings
@@ -84,7 +84,7 @@ def _added_up(rows: pa.Table, *keys: str) -> pa.Table:
 
 def _step(
     rows: pa.Table, patterns: dict[int, Pattern], calendar: Calendar, metric: Metric, bias: Metric
-) -> Step | None:
+) -> TrendStep | None:
     """Who is ranked, and on which forecasts, is settled as for a report of these dates alone."""
     cases = {row["pattern"]: int(row[N.name]) for row in _added_up(rows, "pattern", "model").to_pylist()}
     present = [replace(patterns[key], cases=n) for key, n in cases.items()]
@@ -102,7 +102,7 @@ def _step(
     def date(period: int) -> str | int:
         return str(calendar.name(period)).partition("T")[0] if calendar.has_dates else period
 
-    return Step(
+    return TrendStep(
         first=date(first),
         last=date(last),
         is_partial=last - first + 1 < calendar.week,

@@ -12,16 +12,16 @@ from pydantic import ValidationError
 from ...sql.section import Section
 from ..serving.notifications import Notify
 from ..serving.prefect_server import shared_connection
-from ..settings import Report, Settings
+from ..settings import ReportSettings, Settings
 from ..shelf import Shelf
 
-Part = TypeVar("Part", bound=Section)
+AnySection = TypeVar("AnySection", bound=Section)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Audience:
     workspace: Path
-    report: Report
+    report: ReportSettings
     notify: Notify
 
     @classmethod
@@ -50,7 +50,7 @@ def audience_of(config: Path) -> Audience | None:
         return None
     return Audience(
         workspace=config.absolute().parent / Path(workspace).expanduser(),
-        report=_section(Report, values.get("report")),
+        report=_section(ReportSettings, values.get("report")),
         notify=_section(Notify, values.get("notify")),
     )
 
@@ -67,7 +67,7 @@ def _sound_parts(text: str) -> dict[str, Any]:
     return values
 
 
-def _section(kind: type[Part], values: object) -> Part:
+def _section(kind: type[AnySection], values: object) -> AnySection:
     """With the defaults in place of what is wrong."""
     sound: dict[str, object] = {}
     for key, value in values.items() if isinstance(values, dict) else ():

@@ -9,7 +9,7 @@ from ..text.figures import roughly, share
 from ..text.periods import counted
 from ..text.wording import label, sentences
 from .cards import Card, band_name, series_link
-from .report import Absent, Report, Section
+from .report import Absent, PageSection, Report
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,7 +19,7 @@ class CostliestView:
     cards: list[Card]
 
 
-def section(report: Report) -> Section | Absent:
+def section(report: Report) -> PageSection | Absent:
     rows, explorer, weight = report.summary.costliest, report.explorer, report.summary.provenance.settings.weight
     if not rows:
         return Absent("Costliest series", f"{report.leader} made no error{f' that has a {weight}' if weight else ''}.")
@@ -33,7 +33,7 @@ def section(report: Report) -> Section | Absent:
         "Start here to improve the model.",
     )
     view = CostliestView(note=note, band=band_name(report, report.leader), cards=[_card(report, row) for row in rows])
-    return Section(
+    return PageSection(
         name="costliest", label="Costliest", question="Which series cost the most?", answer=answer, view=view
     )
 

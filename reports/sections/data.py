@@ -10,7 +10,7 @@ from ..text import notes, verdicts
 from ..text.figures import share, units
 from ..text.periods import counted
 from ..text.wording import form_names, names, sentences
-from .report import Report, Section
+from .report import PageSection, Report
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +20,7 @@ class DataView:
     facts: list[str]
 
 
-def section(report: Report) -> Section:
+def section(report: Report) -> PageSection:
     summary, places = report.summary, {model: place for place, model in enumerate(report.colours)}
     doubts, warnings = verdicts.doubts_to_mend(summary), notes.warnings(summary)
     harmless = [doubt for doubt in summary.doubts if doubt.segment == ALL and not doubt.explains_lead]
@@ -34,7 +34,7 @@ def section(report: Report) -> Section:
     rows = sorted(summary.rows, key=lambda row: places[row.model])
     compared = share(sum(row.compared for row in rows) / sum(row.read for row in rows))
     troubles = [counted(len(found), noun) for found, noun in ((doubts, "doubt"), (warnings, "warning")) if found]
-    return Section(
+    return PageSection(
         name="data",
         label="Data",
         question="Can I trust this data?",

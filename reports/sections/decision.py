@@ -14,7 +14,7 @@ from .report import Report, Segment
 
 
 @dataclass(frozen=True, kw_only=True)
-class Advice:
+class AdviceView:
     headline: str
     evidence: str
     bar: LeadBar | None
@@ -29,7 +29,7 @@ class Call:
     wins: str | None
     remarks: list[str]
     bar: LeadBar | None
-    advice: Advice | None
+    advice: AdviceView | None
 
 
 @dataclass(frozen=True)
@@ -104,10 +104,10 @@ def _call(report: Report, segment: Segment) -> Call:
     )
 
 
-def _advice(report: Report, found: Decision) -> Advice:
+def _advice(report: Report, found: Decision) -> AdviceView:
     colour = report.colours.get(found.challenger or "", "rest") if found.advice == "switch" else "rest"
     bar = lead_bar(found.skill, found.interval, _scale(report.summary.decisions, found.segment), colour)
-    return Advice(
+    return AdviceView(
         headline=verdicts.decision_headline(found),
         evidence=verdicts.decision_evidence(found, report.summary),
         bar=None if found.reason else bar,

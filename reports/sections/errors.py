@@ -12,7 +12,7 @@ from ..tables import Table
 from ..text.figures import metric_text
 from ..text.periods import counted
 from ..text.wording import label, sentences
-from .report import Absent, Figure, Report, Section, Segment
+from .report import Absent, Figure, PageSection, Report, Segment
 from .slices import slice_tables, worst_slice
 
 _LAG_TICKS = 7
@@ -26,12 +26,12 @@ class ErrorsView:
     """Why a breakdown is missing."""
 
 
-def section(report: Report) -> Section | Absent:
+def section(report: Report) -> PageSection | Absent:
     views = {segment.name: _view(report, segment) for segment in report.segments}
     overall = views[report.overall.name]
     if not (overall.figures or overall.tables):
         return Absent("Breakdowns", sentences(*overall.gaps))
-    return Section(
+    return PageSection(
         name="errors", label="Where it errs", question="Where does it go wrong?", answer=_answer(report), view=views
     )
 

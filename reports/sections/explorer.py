@@ -9,7 +9,7 @@ from ..tables import MODEL, Cell, Column, Table, model_cell
 from ..text.figures import share, units
 from ..text.periods import counted, rate_unit
 from ..text.wording import sentences
-from .report import Report, Section
+from .report import PageSection, Report
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,8 +19,8 @@ class ExplorerView:
     limits: str
 
 
-def section(report: Report) -> Section:
-    return Section(
+def section(report: Report) -> PageSection:
+    return PageSection(
         name="explorer",
         label="Any series",
         question="What happened with this product?",

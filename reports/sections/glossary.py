@@ -7,7 +7,7 @@ from ...metrics.ranking.evidence import FALSE_WINNER_RATE
 from ..summary.data import Provenance
 from ..tables import given
 from ..text.figures import shown_metrics
-from .report import Report, Section
+from .report import PageSection, Report
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,13 +18,13 @@ class GlossaryView:
     settings: dict[str, str]
 
 
-def section(report: Report) -> Section:
+def section(report: Report) -> PageSection:
     summary = report.summary
     shown = {each.name for each in (*shown_metrics(summary), *given(summary.scores, list(summary.catalog.values())))}
     settings = {"period": summary.window.period} | {
         name: _setting(value) for name, value in summary.provenance.settings if value not in (None, [], {})
     }
-    return Section(
+    return PageSection(
         name="glossary",
         label="Glossary",
         question="What do the terms mean?",

@@ -10,7 +10,7 @@ from ..summary.scores import Score
 from ..tables import Table, given, models_table
 from ..text.figures import share
 from ..text.wording import names, sentences
-from .report import Absent, Report, Section, Segment
+from .report import Absent, PageSection, Report, Segment
 
 _UNFOLDED, _HISTOGRAMS = 6, 30
 """Two rows are in view, and the others fold away. Beyond those, the table of coverage says it in less room."""
@@ -28,11 +28,11 @@ class HonestyView:
     gaps: list[str]
 
 
-def section(report: Report) -> Section | Absent:
+def section(report: Report) -> PageSection | Absent:
     if not _with_spread(report, report.overall):
         return Absent("Uncertainty", "Every forecast is certain of one number, so there is no uncertainty to check.")
     views = {segment.name: _view(report, segment) for segment in report.segments}
-    return Section(
+    return PageSection(
         name="honesty", label="Uncertainty", question="Is the uncertainty honest?", answer=_answer(report), view=views
     )
 

@@ -26,7 +26,7 @@ from ..text.periods import counted
 from ..text.wording import label, lacking_scores, names, sentences
 from .head_to_head import head_to_head
 from .lags import lag_tables
-from .report import Report, Section, Segment
+from .report import PageSection, Report, Segment
 
 _IN_MONEY = ("weighted_mrps", "weighted_relative_mrps", "weighted_bias")
 _SHOWN_ELSEWHERE = (*_IN_MONEY, "impossible", "pinball", "instability", "revision_gain")
@@ -39,11 +39,11 @@ class Board:
     folded: list[Table]
 
 
-def section(report: Report) -> Section:
+def section(report: Report) -> PageSection:
     scores = report.overall.scores
     models, is_doubtful = counted(len(scores), "model"), report.overall.verdict.standing == "doubtful"
     doubt = " The data is in doubt, so this order may be wrong." * is_doubtful
-    return Section(
+    return PageSection(
         name="leaderboard",
         label="Leaderboard",
         question="How do the models compare?" if scores[1:] else "How good is the model?",

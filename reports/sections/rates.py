@@ -2,7 +2,7 @@
 
 from ..charts.geometry import rate_chart
 from ..text.figures import share
-from .report import Absent, Figure, Report, Section
+from .report import Absent, Figure, PageSection, Report
 
 _CAPTIONS = {
     "relative_mrps": "The dashed curve is what chance alone would cost if sales were Poisson at a steady rate. Judge "
@@ -12,7 +12,7 @@ _CAPTIONS = {
 }
 
 
-def section(report: Report) -> Section | Absent:
+def section(report: Report) -> PageSection | Absent:
     rows = report.summary.by_rate
     figures = [
         Figure(chart, _CAPTIONS[metric.name])
@@ -21,7 +21,7 @@ def section(report: Report) -> Section | Absent:
     ]
     if not figures:
         return Absent("Errors by rate of sales", "This needs enough forecasts of series that sell at different rates.")
-    return Section(
+    return PageSection(
         name="rates",
         label="Slow or bad",
         question="Is a segment bad, or only slow?",

@@ -28,7 +28,7 @@ Row = TypeVar("Row", bound=_InSegment)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Section:
+class PageSection:
     """A question, its answer in a line, and the detail that folds away under them."""
 
     name: str

@@ -8,7 +8,7 @@ from ..tables import Table, models_table
 from ..text.figures import share
 from ..text.wording import lacking_scores, sentences
 from .errors import lag_figures
-from .report import Absent, Figure, Report, Section, Segment
+from .report import Absent, Figure, PageSection, Report, Segment
 
 _METRICS = ("instability", "revision_gain")
 _NOTICEABLE = 0.001
@@ -21,7 +21,7 @@ class StabilityView:
     figures: list[Figure]
 
 
-def section(report: Report) -> Section | Absent:
+def section(report: Report) -> PageSection | Absent:
     revised = [row for row in report.overall.scores if not math.isnan(row["instability"])]
     if not revised:
         lacking = lacking_scores(report.summary, report.metrics(*_METRICS))
@@ -29,7 +29,7 @@ def section(report: Report) -> Section | Absent:
             "Stability", sentences(*lacking) or "This needs a date with forecasts above zero from two origins."
         )
     views = {segment.name: _view(report, segment) for segment in report.segments}
-    return Section(
+    return PageSection(
         name="stability",
         label="Stability",
         question="Do the forecasts hold still?",

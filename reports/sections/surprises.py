@@ -10,7 +10,7 @@ from ..tables import Cell, Column, Table
 from ..text.figures import RAREST, UNDEFINED, odds, roughly, units
 from ..text.periods import date_text
 from .cards import Card, band_name, series_link
-from .report import Absent, Report, Section
+from .report import Absent, PageSection, Report
 
 _CARDS = 3
 """One row for the newest period, and one for the earlier ones. The tables have all."""
@@ -31,7 +31,7 @@ class SurprisesView:
     left_out: int
 
 
-def section(report: Report) -> Section | Absent:
+def section(report: Report) -> PageSection | Absent:
     by_model: dict[str, list[Surprise]] = {}
     for row in report.summary.surprises:
         by_model.setdefault(row.model, []).append(row)
@@ -44,7 +44,7 @@ def section(report: Report) -> Section | Absent:
     }
     first = own[0]
     expected = f"where {model} expected {_expected(first)}" if _has_point(first) else f"which surprised {model}"
-    return Section(
+    return PageSection(
         name="surprises",
         label="Surprises",
         question="What came as a surprise?",

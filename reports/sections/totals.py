@@ -9,7 +9,7 @@ from ..summary.verdicts import Verdict
 from ..tables import MODEL, Cell, Column, Table, first_models, model_cell, score_cells
 from ..text.figures import UNDEFINED, share
 from ..text.wording import names, sentences
-from .report import Report, Section
+from .report import PageSection, Report
 from .total_detail import TotalDetail, is_assumed_independent, overall_scores, total_detail
 
 _STANDINGS = {"best": "is best", "ahead": "is ahead", "level": "level with others", "open": "leads, not surely"}
@@ -40,7 +40,7 @@ class _Level:
         return bool(self.leaders and bottom.leaders) and set(self.leaders).isdisjoint(bottom.leaders)
 
 
-def section(report: Report) -> Section | None:
+def section(report: Report) -> PageSection | None:
     if not (totals := report.summary.totals):
         return None
     bottom = _Level("Single forecasts", report.overall.scores, report.overall.verdict)
@@ -49,7 +49,7 @@ def section(report: Report) -> Section | None:
         for total in totals
         if total.verdicts
     ]
-    return Section(
+    return PageSection(
         name="totals",
         label="Totals",
         question="Does the winner hold for totals?",

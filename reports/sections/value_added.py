@@ -6,17 +6,17 @@ from ..summary.scores import ValueAdded
 from ..tables import Cell, Column, Table, gain_cell, model_cell, value_cell
 from ..text.figures import UNDEFINED, gain, share, units
 from ..text.wording import names, value_added_sentence
-from .report import Absent, Report, Section
+from .report import Absent, PageSection, Report
 
 
-def section(report: Report) -> Section | Absent | None:
+def section(report: Report) -> PageSection | Absent | None:
     summary = report.summary
     if not (steps := report.overall.own(summary.value_added)):
         asked = summary.provenance.settings.value_added
         return (
             Absent("Value added", f"No two successive steps of {names(asked, 6)} share a forecast.") if asked else None
         )
-    return Section(
+    return PageSection(
         name="value_added",
         label="Value added",
         question="Does each step add value?",

@@ -10,7 +10,7 @@ from ..sources.names import FILE_MODEL, FILE_ORIGIN
 from .columns import ALIASES, TARGETS
 from .glimpse import Glimpse
 from .mapping import Mapping
-from .table import Table, is_text
+from .table import UserTable, is_text
 
 
 def _unchanged(session: Session, relation: str) -> tuple[str, list[Note]]:
@@ -20,7 +20,7 @@ def _unchanged(session: Session, relation: str) -> tuple[str, list[Note]]:
 @dataclass(frozen=True)
 class Layout:
     name: str
-    mappings: Callable[[Session, Table], list[Mapping]]
+    mappings: Callable[[Session, UserTable], list[Mapping]]
     """Empty where the table is not in this layout."""
     refine: Callable[[Session, str], tuple[str, list[Note]]] = _unchanged
     """A last step on all the tables in this layout together, once they have our names."""
@@ -59,7 +59,7 @@ def date_column(glimpse: Glimpse) -> list[str]:
     return []
 
 
-def stock_flag(table: Table) -> list[str]:
+def stock_flag(table: UserTable) -> list[str]:
     """`in_stock`, or its opposite."""
     if table.spec.theirs("out_of_stock"):
         return table.out_of_stock
@@ -68,7 +68,7 @@ def stock_flag(table: Table) -> list[str]:
     )
 
 
-def targets(table: Table, taken: list[str], *more: str) -> dict[str, list[str]]:
+def targets(table: UserTable, taken: list[str], *more: str) -> dict[str, list[str]]:
     """The columns that tell apart what is never pooled, such as units and money."""
     found = [column for name in (*TARGETS, *more) if (column := table.find(name)) and column not in taken]
     return {f"target:{column}" if place else "target": [column] for place, column in enumerate(found)}

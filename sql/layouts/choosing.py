@@ -9,9 +9,9 @@ from ..errors import InputError, listed
 from ..sources.names import plain
 from .families import Family, families_of
 from .glimpse import Glimpse
-from .names import Part, Role, is_anonymous, names_a_covariate, names_a_forecast, part_named
+from .names import ForecastPart, Role, is_anonymous, names_a_covariate, names_a_forecast, part_named
 from .rivals import doubt_about
-from .table import Table
+from .table import UserTable
 
 _POINTS = (Role.MEAN, Role.POINT)
 _SPREADS = (Role.SD, Role.VARIANCE, Role.SIZE, Role.ZERO_PROB)
@@ -24,7 +24,7 @@ _MASS_ROUNDING = 0.05
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenColumns:
     families: list[Family]
     """One with an empty name is the model that the file or the `model` column names."""
     passed_over: list[str]
@@ -33,7 +33,7 @@ class Choice:
     """Whether each family is a series of one model."""
 
 
-def choose(glimpse: Glimpse, columns: list[str], keys: dict[str, list[str]], has_model: bool) -> Choice:
+def choose(glimpse: Glimpse, columns: list[str], keys: dict[str, list[str]], has_model: bool) -> ChosenColumns:
     """`columns` are those that are not `keys`."""
     table = glimpse.table
     given = _given_parts(table)
@@ -42,18 +42,20 @@ def choose(glimpse: Glimpse, columns: list[str], keys: dict[str, list[str]], has
     draws = _numbered_draws(glimpse, numbers) if keys["series_id"] and not given else []
     families = families_of([c for c in numbers if not (draws and c.isdecimal())], given + draws, glimpse)
     if any(table.spec.theirs(role) for role in _POINTS):
-        return Choice(_as_set(table, families, given), [])
+        return ChosenColumns(_as_set(table, families, given), [])
     families = _with_orphans_placed(table, families, is_set=bool(given))
     forecasts = [family for family in families if family.forecasts]
     if is_prophet(table):
-        return Choice([family for family in forecasts if is_anonymous(family.name)], [])
+        return ChosenColumns([family for family in forecasts if is_anonymous(family.name)], [])
     is_nixtla = bool(table.find("unique_id", "cutoff") and table.find("ds")) and not has_model
     ours = [family for family in forecasts if not family.name and family.points]
     if ours and not is_nixtla:
-        return Choice(ours, [c for f in forecasts if f not in ours and names_a_forecast(f.name) for c in f.columns()])
+        return ChosenColumns(
+            ours, [c for f in forecasts if f not in ours and names_a_forecast(f.name) for c in f.columns()]
+        )
     lacks_ids = not (keys["series_id"] or keys["actual"] or table.find("id") or "series_id" in table.spec.columns)
     if lacks_ids and keys["date"] and len(forecasts) > 1 and not any(names_a_forecast(f.name) for f in forecasts):
-        return Choice(forecasts, [], are_series=True)
+        return ChosenColumns(forecasts, [], are_series=True)
 
     covariates = [family.name for family in forecasts if family.is_plain and names_a_covariate(family.name)]
     models = [family for family in forecasts if family.name not in covariates]
@@ -66,15 +68,15 @@ def choose(glimpse: Glimpse, columns: list[str], keys: dict[str, list[str]], has
         raise _ask(table, models, doubt)
     if len(models) > 1:
         models = [replace(family, name=family.name or family.columns()[0]) for family in models]
-    return Choice(models, [name for name in covariates if plain(name) not in _BOOKKEEPING])
+    return ChosenColumns(models, [name for name in covariates if plain(name) not in _BOOKKEEPING])
 
 
-def is_prophet(table: Table) -> bool:
+def is_prophet(table: UserTable) -> bool:
     """Its other columns are the terms that add up to the forecast."""
     return bool(table.find("yhat", "yhat1") and table.find("trend"))
 
 
-def _numbered_draws(glimpse: Glimpse, columns: list[str]) -> list[Part]:
+def _numbered_draws(glimpse: Glimpse, columns: list[str]) -> list[ForecastPart]:
     """An array of draws that was made a data frame has the columns 0, 1, 2 and so on."""
     numbered = [column for column in columns if column.isdecimal()]
     if len(numbered) < 2 or numbered != [str(number) for number in range(len(numbered))]:
@@ -84,10 +86,10 @@ def _numbered_draws(glimpse: Glimpse, columns: list[str]) -> list[Part]:
             f"{glimpse.table.label}: the columns {listed(numbered)} add up to 1, so they may be probabilities. "
             "Call draws sample_0, sample_1 and so on, or give probabilities as a list `pmf`."
         )
-    return [Part(column=column, model="", role=Role.DRAW, number=column) for column in numbered]
+    return [ForecastPart(column=column, model="", role=Role.DRAW, number=column) for column in numbered]
 
 
-def _given_parts(table: Table) -> list[Part]:
+def _given_parts(table: UserTable) -> list[ForecastPart]:
     """A list under `mean` or `point` names models. Lists under other keys follow it in order."""
     spec, neighbours = table.spec, {*map(plain, table.names)}
     models = spec.theirs(*_POINTS)
@@ -106,11 +108,11 @@ def _given_parts(table: Table) -> list[Part]:
                 model = models[place]
             else:
                 model = part_named(column, neighbours).model.removeprefix(column)
-            parts.append(Part(column=column, model=model, role=role, number=number))
+            parts.append(ForecastPart(column=column, model=model, role=role, number=number))
     return parts
 
 
-def _as_set(table: Table, families: list[Family], given: list[Part]) -> list[Family]:
+def _as_set(table: UserTable, families: list[Family], given: list[ForecastPart]) -> list[Family]:
     by_name = {plain(family.name): family for family in families if family.forecasts}
     chosen = []
     for name in dict.fromkeys(table.spec.theirs(*_POINTS)):
@@ -124,7 +126,7 @@ def _as_set(table: Table, families: list[Family], given: list[Part]) -> list[Fam
     return [joined if table.spec.lists_models else replace(joined, name="")]
 
 
-def _less_rivals(family: Family, given: list[Part]) -> Family:
+def _less_rivals(family: Family, given: list[ForecastPart]) -> Family:
     """A column that the user names is not overruled by one that merely has our name, and a `point` stands alone."""
     named = [part for part in family.parts if part in given]
     is_certain = {part.role for part in named if part.role in _POINTS} == {Role.POINT}
@@ -133,7 +135,7 @@ def _less_rivals(family: Family, given: list[Part]) -> Family:
     return replace(family, parts=tuple(dict.fromkeys(named if is_certain else named + others)))
 
 
-def _with_orphans_placed(table: Table, families: list[Family], *, is_set: bool) -> list[Family]:
+def _with_orphans_placed(table: UserTable, families: list[Family], *, is_set: bool) -> list[Family]:
     """Parts that name no model, as `p90` or `y_lower`, belong to the one forecast that names none either."""
     orphans = [family for family in families if is_anonymous(family.name) and not family.points]
     hosts = [family for family in families if family.points and not names_a_covariate(family.name)]
@@ -152,7 +154,7 @@ def _with_orphans_placed(table: Table, families: list[Family], *, is_set: bool) 
     return [*rest, together]
 
 
-def _ask(table: Table, families: list[Family], doubt: str) -> InputError:
+def _ask(table: UserTable, families: list[Family], doubt: str) -> InputError:
     names = [family.name or family.columns()[0] for family in families]
     likely = next(filter(names_a_forecast, names), names[len(names) // 2])
     shown = json.dumps(names[:_SHOWN], ensure_ascii=False).removesuffix("]") + (", ...]" if names[_SHOWN:] else "]")

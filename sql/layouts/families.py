@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ..sources.names import plain
 from .glimpse import Glimpse
 from .levels import levels_of, only_count
-from .names import Part, Role, is_anonymous, part_named, whole
+from .names import ForecastPart, Role, is_anonymous, part_named, whole
 
 _POINTS = (Role.MEAN, Role.POINT)
 _BOUNDS = {Role.LOWER, Role.UPPER}
@@ -19,7 +19,7 @@ class Family:
     """One model's columns."""
 
     name: str
-    parts: tuple[Part, ...]
+    parts: tuple[ForecastPart, ...]
 
     def columns(self, *roles: Role) -> list[str]:
         return [part.column for part in self.parts if not roles or part.role in roles]
@@ -50,7 +50,7 @@ class Family:
         return replace(self, parts=self.parts + tuple(part for other in others for part in other.parts))
 
 
-def families_of(columns: list[str], given: list[Part], glimpse: Glimpse) -> list[Family]:
+def families_of(columns: list[str], given: list[ForecastPart], glimpse: Glimpse) -> list[Family]:
     """`given` are the parts that the settings name, which are taken as they are."""
     neighbours = {*map(plain, columns), *(plain(part.model) for part in given)} - {""}
     parts = [part_named(column, neighbours) for column in columns]
@@ -67,7 +67,7 @@ def families_of(columns: list[str], given: list[Part], glimpse: Glimpse) -> list
     return _grouped(given + checked)
 
 
-def _grouped(parts: list[Part]) -> list[Family]:
+def _grouped(parts: list[ForecastPart]) -> list[Family]:
     groups = defaultdict(list)
     for part in parts:
         groups[plain(part.model)].append(part)
@@ -77,7 +77,7 @@ def _grouped(parts: list[Part]) -> list[Family]:
     ]
 
 
-def _holds(part: Part, family: Family, given: list[Part], glimpse: Glimpse) -> bool:
+def _holds(part: ForecastPart, family: Family, given: list[ForecastPart], glimpse: Glimpse) -> bool:
     """Whether the rest of its family bears out what a column's name suggests."""
     if not part.is_weak and part.role is not Role.LEVEL:
         return True

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ...metrics.kernels.compiled import Floats
 from ..session import Session, as_input_errors
-from .table import Table, is_number, is_text
+from .table import UserTable, is_number, is_text
 
 _ROWS = 1000
 _ANY_NUMBER = r"^[-+−]?[\d.,'’\pZ]*\d\.?([eE][-+]?\d+)?$"
@@ -17,7 +17,7 @@ _PLAIN_NUMBER = r"^-?\d+(\.\d*)?([eE][-+]?\d+)?$"
 
 
 class Glimpse:
-    def __init__(self, session: Session, table: Table) -> None:
+    def __init__(self, session: Session, table: UserTable) -> None:
         self.session, self.table = session, table
 
     @cached_property

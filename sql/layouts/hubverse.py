@@ -9,12 +9,12 @@ from ..session import Session
 from .base import Layout, keys, targets, used
 from .glimpse import Glimpse
 from .mapping import Mapping
-from .table import Table
+from .table import UserTable
 
 _PREFERENCE = ("quantile", "sample", "pmf", "mean", "median")
 
 
-def _mappings(session: Session, table: Table) -> list[Mapping]:
+def _mappings(session: Session, table: UserTable) -> list[Mapping]:
     values = {ours: table.pick(ours) for ours in ("output_type", "output_type_id", "value")}
     if not all(values.values()):
         return []

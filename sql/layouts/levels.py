@@ -1,14 +1,14 @@
 """The quantile levels that one model's columns stand for."""
 
 from ...metrics.arguments import LEVEL_DECIMALS
-from .names import Part, Role
+from .names import ForecastPart, Role
 
 
 def _value(number: str) -> float:
     return float(number.rstrip("% ").replace(",", "."))
 
 
-def _shares(parts: list[Part]) -> list[float]:
+def _shares(parts: list[ForecastPart]) -> list[float]:
     """Numbers that stand together are all fractions, or all percentages. q025 and q975 are thousandths."""
     numbers = [part.number or "" for part in parts]
     values = list(map(_value, numbers))
@@ -19,7 +19,7 @@ def _shares(parts: list[Part]) -> list[float]:
     return [value / (1000 if three and per_mille else 100) for value, three in zip(values, three_digits, strict=True)]
 
 
-def only_count(parts: list[Part]) -> bool:
+def only_count(parts: list[ForecastPart]) -> bool:
     """Whether they are numbered as q1, q2, q3 are, which may be quartiles, quarters or anything else."""
     if not parts or not all(part.number and part.number.isdigit() for part in parts):
         return False
@@ -27,7 +27,7 @@ def only_count(parts: list[Part]) -> bool:
     return numbers == list(range(numbers[0], numbers[0] + len(numbers))) and numbers[0] < 5 and numbers[-1] < 99
 
 
-def levels_of(parts: list[Part]) -> list[tuple[float, str]]:
+def levels_of(parts: list[ForecastPart]) -> list[tuple[float, str]]:
     """Each level with its column, rising. A bound without a number has none."""
     quantiles = [part for part in parts if part.role is Role.LEVEL]
     bounds = [part for part in parts if part.role in (Role.LOWER, Role.UPPER) and part.number]
@@ -42,7 +42,7 @@ def levels_of(parts: list[Part]) -> list[tuple[float, str]]:
     return sorted((round(level, LEVEL_DECIMALS), part.column) for level, part in found)
 
 
-def level_named(part: Part) -> float | None:
+def level_named(part: ForecastPart) -> float | None:
     """For a key of `columns`, such as `q10` or `q2.5`."""
     levels = [] if part.model or part.role is Role.DRAW else levels_of([part])
     return levels[0][0] if levels and 0 <= levels[0][0] <= 1 else None

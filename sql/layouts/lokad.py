@@ -4,10 +4,10 @@ from ..session import Session
 from .base import Layout, keys
 from .glimpse import Glimpse
 from .mapping import Mapping
-from .table import Table
+from .table import UserTable
 
 
-def _mappings(session: Session, table: Table) -> list[Mapping]:
+def _mappings(session: Session, table: UserTable) -> list[Mapping]:
     low, high, probability = table.find("min"), table.find("max"), table.pick("probability")
     if not (low and high and probability):
         return []

@@ -5,10 +5,10 @@ from dataclasses import replace
 from ..errors import InputError
 from ..session import Session, as_input_errors
 from .mapping import LONE_SERIES, Mapping
-from .table import Table
+from .table import UserTable
 
 
-def varies(session: Session, table: Table, columns: list[str], within: list[str]) -> bool:
+def varies(session: Session, table: UserTable, columns: list[str], within: list[str]) -> bool:
     with as_input_errors(table.label):
         return bool(columns and session.rows("layouts/varying", relation=table.relation, keys=within, columns=columns))
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ...metrics.findings import Note
-from .table import Table
+from .table import UserTable
 
 LONE_SERIES = "series"
 """The id of the series in a table that has only one."""
@@ -13,7 +13,7 @@ LONE_SERIES = "series"
 class Mapping:
     """One SELECT from a table. Names that are not ours are carried along as text."""
 
-    table: Table
+    table: UserTable
     columns: dict[str, list[str]]
     model: str | None = None
     quantiles: dict[float, str] = field(default_factory=dict)

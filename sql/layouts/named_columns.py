@@ -10,21 +10,21 @@ from ..errors import InputError, listed
 from ..session import Session
 from ..sources.names import FILE_MODEL
 from .base import Layout, keys, targets, used
-from .choosing import Choice, choose, is_prophet
+from .choosing import ChosenColumns, choose, is_prophet
 from .columns import ALIASES
 from .families import Family
 from .glimpse import Glimpse
 from .mapping import Mapping
 from .names import Role, names_a_method
 from .native import refuse_other_conventions
-from .table import Table
+from .table import UserTable
 
 _OWN_COLUMNS = (Role.MEAN, Role.POINT, Role.SIZE, Role.VARIANCE, Role.ZERO_PROB, Role.SD)
 _ITEMS = {"sample_id": ("sample", "draw"), "quantile_level": ("quantile",)}
 """Beside one of these, each model's column holds the values of a long forecast."""
 
 
-def _mappings(session: Session, table: Table) -> list[Mapping]:
+def _mappings(session: Session, table: UserTable) -> list[Mapping]:
     glimpse = Glimpse(session, table)
     columns = keys(glimpse)
     columns |= targets(table, used(columns))
@@ -58,7 +58,7 @@ def _mappings(session: Session, table: Table) -> list[Mapping]:
     return [replace(mappings[0], unread=unread, notes=_notes(choice, mappings)), *mappings[1:]]
 
 
-def _mapping(table: Table, family: Family, columns: dict[str, list[str]], items: dict[str, list[str]]) -> Mapping:
+def _mapping(table: UserTable, family: Family, columns: dict[str, list[str]], items: dict[str, list[str]]) -> Mapping:
     values: dict[str, list[str]] = {role.value: family.columns(role) for role in _OWN_COLUMNS}
     quantiles: dict[float, str] = {}
     for level, column in family.levels:
@@ -95,7 +95,7 @@ def _is_bare_mean(mapping: Mapping) -> bool:
     return not (mapping.quantiles or mapping.draws or mapping.of("point", "size", "variance", "sd", "value"))
 
 
-def _notes(choice: Choice, mappings: list[Mapping]) -> list[Note]:
+def _notes(choice: ChosenColumns, mappings: list[Mapping]) -> list[Note]:
     unread = [
         column
         for family, mapping in zip(choice.families, mappings, strict=True)
@@ -114,7 +114,7 @@ def _refine(session: Session, relation: str) -> tuple[str, list[Note]]:
     return relation, []
 
 
-def _nixtla_mappings(session: Session, table: Table) -> list[Mapping]:
+def _nixtla_mappings(session: Session, table: UserTable) -> list[Mapping]:
     return _mappings(session, table) if table.find("unique_id") and table.find("ds") else []
 
 

@@ -26,7 +26,7 @@ class Role(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Part:
+class ForecastPart:
     column: str
     model: str
     """Empty where the name gives only the role, as `p90` does."""
@@ -98,7 +98,7 @@ def _role_of(text: str) -> tuple[Role, bool, str | None] | None:
     return None
 
 
-def _readings(column: str) -> Iterator[Part]:
+def _readings(column: str) -> Iterator[ForecastPart]:
     """From the longest role to the shortest, and then with the role first, as in `p90_sales`."""
     joints = [joint for joint in _JOINT.finditer(column) if joint.start() > 0 and joint.end() < len(column)]
     for model, text in [("", column), *((column[: j.start()], column[j.end() :]) for j in joints)]:
@@ -106,19 +106,19 @@ def _readings(column: str) -> Iterator[Part]:
             role, is_weak, number = found
             # Nixtla's `-median` and a bare `0.9` are never a model's whole name.
             is_sure = (role is Role.MEDIAN and column.endswith("-median")) or (role is Role.LEVEL and not model)
-            yield Part(column=column, model=model, role=role, number=number, is_weak=is_weak and not is_sure)
+            yield ForecastPart(column=column, model=model, role=role, number=number, is_weak=is_weak and not is_sure)
     for joint in reversed(joints):
         found = _role_of(column[: joint.start()])
         if found and found[0] in _MAY_STAND_FIRST and not found[1]:
-            yield Part(column=column, model=column[joint.end() :], role=found[0], number=found[2])
+            yield ForecastPart(column=column, model=column[joint.end() :], role=found[0], number=found[2])
 
 
-def whole(column: str) -> Part:
+def whole(column: str) -> ForecastPart:
     """The column as a model of its own."""
-    return Part(column=column, model=column, role=Role.MEAN)
+    return ForecastPart(column=column, model=column, role=Role.MEAN)
 
 
-def part_named(column: str, neighbours: Collection[str] = ()) -> Part:
+def part_named(column: str, neighbours: Collection[str] = ()) -> ForecastPart:
     """`neighbours` are the plain names of all columns. A model among them decides between two readings."""
     readings = list(_readings(column))
     known = [part for part in readings if plain(part.model) in neighbours]

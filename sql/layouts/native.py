@@ -6,14 +6,14 @@ from .base import Layout, keys, targets, used
 from .columns import FORECAST_NUMBERS, LISTS
 from .glimpse import Glimpse
 from .mapping import Mapping
-from .table import Table
+from .table import UserTable
 
 _CONVENTIONS = ("p", "prob", "r", "dispersion", "overdispersion", "alpha", "theta", "phi")
 _PAIRED_WITH_VALUE = ("quantile_level", "sample_id", "probability")
 _ALIASES = {"quantile_level": ("quantile",), "sample_id": ("sample",)}
 
 
-def _mappings(session: Session, table: Table) -> list[Mapping]:
+def _mappings(session: Session, table: UserTable) -> list[Mapping]:
     if table.spec.lists_models:
         return []
     values = {ours: table.pick(ours, *_ALIASES.get(ours, ())) for ours in (*FORECAST_NUMBERS, *LISTS, "sample_id")}
@@ -32,7 +32,7 @@ def _mappings(session: Session, table: Table) -> list[Mapping]:
     return [Mapping(table, columns, unread=table.others(used(columns), *table.slices))]
 
 
-def refuse_other_conventions(table: Table) -> None:
+def refuse_other_conventions(table: UserTable) -> None:
     """A mean would be read as Poisson, while a column beside it may give its spread."""
     column = table.find(*_CONVENTIONS)
     if column in table.others(table.spec.theirs(*table.spec.columns)):

@@ -12,7 +12,7 @@ from .mapping import Mapping
 from .names import mentions_stock_outs
 from .spec import SeriesSource
 from .stacking import CELL
-from .table import Table
+from .table import UserTable
 from .wide import by_period, by_series
 
 _ACTUALS = (*ALIASES["actual"], "observation", "oracle_value")
@@ -20,7 +20,7 @@ _STRAY_BLANKS = 10
 """A sheet that writes its zeros may still have a few more empty cells than zeros."""
 
 
-def series_columns(table: Table, known_ids: list[list[str]]) -> list[str]:
+def series_columns(table: UserTable, known_ids: list[list[str]]) -> list[str]:
     """By the settings, by our name, by the id columns of another table, or by a layout's name."""
     alike = (
         [column for name in ids if (column := table.find(name))]
@@ -38,7 +38,7 @@ def _from_sheet(glimpse: Glimpse, value: str, known_ids: list[list[str]]) -> Map
     return Mapping(sheet.table, {"series_id": ids or sheet.of("series_id"), "date": sheet.of("date"), value: [CELL]})
 
 
-def _long(table: Table, columns: dict[str, list[str]]) -> Mapping:
+def _long(table: UserTable, columns: dict[str, list[str]]) -> Mapping:
     return Mapping(table, columns, unread=table.others(used(columns), *table.slices))
 
 
@@ -53,7 +53,7 @@ def _as_pivot(session: Session, sheet: Mapping) -> Mapping:
 
 
 def actuals(
-    session: Session, table: Table, known_ids: list[list[str]], target: str | None, *, has_stock: bool
+    session: Session, table: UserTable, known_ids: list[list[str]], target: str | None, *, has_stock: bool
 ) -> Mapping:
     """`has_stock` says whether the stock is given elsewhere."""
     glimpse = Glimpse(session, table)
@@ -87,7 +87,7 @@ def actuals(
     return _long(table, columns)
 
 
-def _ask_about_stock_outs(table: Table, unread: list[str]) -> None:
+def _ask_about_stock_outs(table: UserTable, unread: list[str]) -> None:
     """Sales that stock-outs cut short favour a low forecast, so a column that may mark them is never passed over."""
     column = next(filter(mentions_stock_outs, unread), None)
     if column and not {"in_stock", "out_of_stock"} & {*table.spec.columns}:
@@ -99,7 +99,7 @@ def _ask_about_stock_outs(table: Table, unread: list[str]) -> None:
         )
 
 
-def stock(session: Session, table: Table, known_ids: list[list[str]]) -> Mapping:
+def stock(session: Session, table: UserTable, known_ids: list[list[str]]) -> Mapping:
     glimpse = Glimpse(session, table)
     values = {"stock": table.pick("stock"), "in_stock": stock_flag(table)}
     if any(values.values()):
@@ -114,7 +114,9 @@ def stock(session: Session, table: Table, known_ids: list[list[str]]) -> Mapping
     return sheet
 
 
-def series(session: Session, table: Table, spec: SeriesSource, known_ids: list[list[str]], keys: list[str]) -> Mapping:
+def series(
+    session: Session, table: UserTable, spec: SeriesSource, known_ids: list[list[str]], keys: list[str]
+) -> Mapping:
     """`keys` are the columns that totals need, if this table has them."""
     weight = [table.require(spec.weight, "series.weight")] if spec.weight else table.pick("weight")
     columns = {"series_id": series_columns(table, known_ids), "weight": weight}

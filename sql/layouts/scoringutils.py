@@ -4,10 +4,10 @@ from ..session import Session
 from .base import Layout, keys, targets, used
 from .glimpse import Glimpse
 from .mapping import Mapping
-from .table import Table
+from .table import UserTable
 
 
-def _mappings(session: Session, table: Table) -> list[Mapping]:
+def _mappings(session: Session, table: UserTable) -> list[Mapping]:
     predicted = table.find("predicted")
     if not predicted or "mean" in table.spec.columns or "point" in table.spec.columns:
         return []

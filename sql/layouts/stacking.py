@@ -6,14 +6,14 @@ import numpy as np
 import pyarrow as pa
 
 from ..session import Session, as_input_errors
-from .table import Table
+from .table import UserTable
 
 HEADER, CELL, IS_TOTAL = "__header", "__cell", "__is_total"
 _SMALL_BATCH = 2048
 """DuckDB works on so many rows at a time, and gains nothing from batches that are smaller."""
 
 
-def stacked(session: Session, table: Table, headers: dict[str, str]) -> Table:
+def stacked(session: Session, table: UserTable, headers: dict[str, str]) -> UserTable:
     """A row for each cell of these columns, with the cell, what its header stands for, and the other columns."""
     kept = [name for name in table.types if name not in headers]
     with as_input_errors(table.label):

@@ -29,7 +29,7 @@ def is_number(kind: str) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table:
+class UserTable:
     relation: str
     label: str
     """How messages name it."""

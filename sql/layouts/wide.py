@@ -11,7 +11,7 @@ from .glimpse import Glimpse
 from .mapping import Mapping
 from .names import names_a_covariate, names_a_forecast, part_named, whole
 from .stacking import CELL, HEADER, stacked
-from .table import Table
+from .table import UserTable
 
 _STEP = re.compile(r"F(\d+)", re.IGNORECASE)
 _TOTALS = ["total", "totals", "grand total", "subtotal", "sum"]
@@ -52,7 +52,9 @@ def by_period(glimpse: Glimpse, value: str) -> Mapping | None:
     return Mapping(long, columns, sparse=True, is_sheet=True)
 
 
-def _with_totals_marked(session: Session, sheet: Table, long: Table, columns: dict[str, list[str]]) -> Table:
+def _with_totals_marked(
+    session: Session, sheet: UserTable, long: UserTable, columns: dict[str, list[str]]
+) -> UserTable:
     ids = columns["series_id"]
     rows = sheet.relation if sheet.cells is None or not ids else session.register(sheet.cells.select(ids))
     if not ids or not session.rows("layouts/any_total", relation=rows, ids=ids, pattern="|".join(_TOTALS)):
@@ -92,7 +94,7 @@ def _says_what_it_holds(name: str) -> bool:
     return names_a_forecast(name) or part_named(name) != whole(name) or (names_a_covariate(name) and not is_numbered)
 
 
-def _mappings(session: Session, table: Table) -> list[Mapping]:
+def _mappings(session: Session, table: UserTable) -> list[Mapping]:
     if table.spec.theirs("mean", "point") or table.find("mean", "point"):
         return []
     glimpse = Glimpse(session, table)

@@ -11,7 +11,7 @@ from ..layouts.base import Layout
 from ..layouts.columns import ALIASES, OUTCOMES
 from ..layouts.mapping import LONE_SERIES, Mapping
 from ..layouts.stacking import HEADER
-from ..layouts.table import Table
+from ..layouts.table import UserTable
 from ..parsing.table_parser import TableParser
 from ..session import Session, as_input_errors
 from ..shapes import RowShape
@@ -101,7 +101,7 @@ def read_forecasts(sources: SourceReader, inputs: Inputs) -> SentForecasts:
         )
 
 
-def _recognise(session: Session, table: Table) -> tuple[Layout, list[Mapping]] | None:
+def _recognise(session: Session, table: UserTable) -> tuple[Layout, list[Mapping]] | None:
     """None for a table without rows, whose columns show nothing."""
     for layout in LAYOUTS:
         if mappings := layout.mappings(session, table):

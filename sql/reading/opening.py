@@ -3,7 +3,7 @@
 from ..layouts import VOCABULARY
 from ..layouts.columns import ALIASES
 from ..layouts.spec import TableSpec
-from ..layouts.table import Table
+from ..layouts.table import UserTable
 from ..session import as_input_errors
 from ..sources.names import plain
 from ..sources.protocol import Hints
@@ -11,7 +11,7 @@ from ..sources.reader import SourceReader
 from ..specs import Inputs
 
 
-def open_tables(sources: SourceReader, inputs: Inputs, spec: TableSpec, section: str) -> list[Table]:
+def open_tables(sources: SourceReader, inputs: Inputs, spec: TableSpec, section: str) -> list[UserTable]:
     hints = Hints(
         header={*VOCABULARY, *map(plain, spec.theirs(*spec.columns))},
         date={*map(plain, spec.theirs("date") or ("date", *ALIASES["date"]))},
@@ -21,7 +21,7 @@ def open_tables(sources: SourceReader, inputs: Inputs, spec: TableSpec, section:
         with as_input_errors(opened.label):
             types = sources.session.types(opened.relation)
         tables.append(
-            Table(
+            UserTable(
                 relation=opened.relation,
                 label=opened.label,
                 section=section,

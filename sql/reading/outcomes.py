@@ -10,7 +10,7 @@ from ..layouts import outcomes
 from ..layouts.lone_series import varies
 from ..layouts.mapping import LONE_SERIES, Mapping
 from ..layouts.spec import ActualsSource, TableSpec
-from ..layouts.table import Table
+from ..layouts.table import UserTable
 from ..session import Session, as_input_errors
 from ..sources.names import plain
 from ..sources.reader import SourceReader
@@ -113,7 +113,7 @@ def _read_attributes(
     return replace(relation, name=name)
 
 
-def _open_beside(sources: SourceReader, inputs: Inputs, spec: TableSpec, section: str) -> list[Table]:
+def _open_beside(sources: SourceReader, inputs: Inputs, spec: TableSpec, section: str) -> list[UserTable]:
     """A table with no source of its own is looked for where the actuals or the forecasts are."""
     tables = open_tables(sources, inputs, spec.beside(inputs.actuals).beside(inputs.forecasts), section)
     if not tables:

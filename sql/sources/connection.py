@@ -30,7 +30,7 @@ _NOISE = re.compile(r"^[A-Z_]+: |\[libpq\] |Query was:.*|LINE \d+:.*")
 _CLOSING_SECONDS = 1.0
 
 
-class Connection:
+class AdbcConnection:
     def __init__(self, driver: Driver, timeout: float) -> None:
         self._driver, self._timeout = driver, timeout
         self._cursor: Any = None

@@ -9,11 +9,11 @@ import pyarrow as pa
 from ..errors import InputError
 from ..session import Session, Sql, traced
 from .arrow_rows import spooled
-from .connection import Connection
+from .connection import AdbcConnection
 from .drivers import Driver
 from .formats.table_file import text_schema, tidied
 from .patience import retried
-from .protocol import Opened, Request
+from .protocol import Opened, SourceRequest
 from .selection import date_bounds, named, table_among
 
 Answer = TypeVar("Answer")
@@ -22,14 +22,14 @@ Answer = TypeVar("Answer")
 class Database:
     def __init__(self, session: Session, driver: Driver, timeout: float) -> None:
         self._session, self._driver, self._timeout = session, driver, timeout
-        self._connection: Connection | None = None
+        self._connection: AdbcConnection | None = None
         self._tables: dict[str, Sql] | None = None
         session.on_close.callback(self._disconnect)
 
-    def table_names(self, request: Request) -> list[str]:
+    def table_names(self, request: SourceRequest) -> list[str]:
         return list(self._listed())
 
-    def open(self, request: Request) -> Iterator[Opened]:
+    def open(self, request: SourceRequest) -> Iterator[Opened]:
         spec, home = request.spec, self._driver.label
         table, model, label = None, "model", f"{home}, the {request.section} query"
         if not spec.query:
@@ -43,7 +43,7 @@ class Database:
         yield named(self._session, opened, model)
 
     def _listed(self) -> dict[str, Sql]:
-        def list_tables(connection: Connection) -> dict[str, Sql]:
+        def list_tables(connection: AdbcConnection) -> dict[str, Sql]:
             def run(step: str) -> pa.Table:
                 with connection.native.cursor() as cursor:
                     cursor.execute(str(self._session.render(step)))
@@ -55,7 +55,7 @@ class Database:
             self._tables = self._connected(list_tables)
         return self._tables
 
-    def _fetch(self, connection: Connection, request: Request, table: Sql | None) -> str:
+    def _fetch(self, connection: AdbcConnection, request: SourceRequest, table: Sql | None) -> str:
         spec, driver = request.spec, self._driver
         parts = {
             "table": table,
@@ -80,13 +80,13 @@ class Database:
                 batches = (tidied(batch.cast(schema).columns, schema) for batch in batches)
             return spooled(self._session, schema, batches)
 
-    def _connected(self, work: Callable[[Connection], Answer]) -> Answer:
+    def _connected(self, work: Callable[[AdbcConnection], Answer]) -> Answer:
         """Work that fails is begun again from its start, on a new connection."""
 
         def attempt() -> Answer:
             try:
                 if self._connection is None:
-                    self._connection = Connection(self._driver, self._timeout)
+                    self._connection = AdbcConnection(self._driver, self._timeout)
                     if self._driver.begin:
                         self._connection.execute(self._session.render(self._driver.begin))
                 return work(self._connection)

@@ -13,13 +13,13 @@ import pyarrow as pa
 from ..errors import InputError, SourceUnavailable
 from ..session import Sql
 from .arrow_rows import spooled
-from .disks import Entry, LocalDisk
+from .disks import DiskEntry, LocalDisk
 from .finding import DELTA_LOG, below
-from .protocol import Opened, Request
+from .protocol import Opened, SourceRequest
 from .selection import date_bounds, filtered, named, refuse_query, require_one_select
 
 
-def _kept_partitions(request: Request, table: Any) -> dict[str, list[Sql]]:
+def _kept_partitions(request: SourceRequest, table: Any) -> dict[str, list[Sql]]:
     """DuckDB decides, so that `where` means the same as on any file. Empty unless it needs only partition columns."""
     session, names = request.session, table.metadata().partition_columns
     if not (request.spec.where and names):
@@ -44,16 +44,16 @@ def _kept_partitions(request: Request, table: Any) -> dict[str, list[Sql]]:
 
 @dataclass(frozen=True)
 class DeltaTable:
-    folder: Entry
+    folder: DiskEntry
 
     @property
     def _label(self) -> str:
         return f"The Delta table {self.folder.path.name}"
 
-    def table_names(self, request: Request) -> None:
+    def table_names(self, request: SourceRequest) -> None:
         return None
 
-    def open(self, request: Request) -> Iterator[Opened]:
+    def open(self, request: SourceRequest) -> Iterator[Opened]:
         refuse_query(request)
         try:
             import deltalake

@@ -11,7 +11,7 @@ from ..errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry:
+class DiskEntry:
     path: PurePath
     is_folder: bool
     stamp: str | None
@@ -20,14 +20,14 @@ class Entry:
 
 
 class Disk(Protocol):
-    def entry(self, path: PurePath) -> Entry | None: ...
+    def entry(self, path: PurePath) -> DiskEntry | None: ...
 
-    def children(self, folders: Sequence[PurePath]) -> list[list[Entry]]: ...
+    def children(self, folders: Sequence[PurePath]) -> list[list[DiskEntry]]: ...
 
     def local(self, path: PurePath) -> Path:
         """Where a file can be read once it has been fetched."""
 
-    def fetch(self, files: Iterable[Entry]) -> None: ...
+    def fetch(self, files: Iterable[DiskEntry]) -> None: ...
 
     def shown(self, path: PurePath) -> str: ...
 
@@ -38,20 +38,20 @@ def stamp_of(path: PurePath) -> str | None:
 
 
 class LocalDisk:
-    def entry(self, path: PurePath) -> Entry | None:
+    def entry(self, path: PurePath) -> DiskEntry | None:
         try:
             status = Path(path).stat()
         except PermissionError:
             raise InputError(f"{path} cannot be read: permission denied.") from None
         except (OSError, ValueError):
-            return Entry(path=path, is_folder=False, stamp=None, disk=self) if os.path.lexists(path) else None
+            return DiskEntry(path=path, is_folder=False, stamp=None, disk=self) if os.path.lexists(path) else None
         stamp = f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
-        return Entry(path=path, is_folder=stat.S_ISDIR(status.st_mode), stamp=stamp, disk=self)
+        return DiskEntry(path=path, is_folder=stat.S_ISDIR(status.st_mode), stamp=stamp, disk=self)
 
-    def children(self, folders: Sequence[PurePath]) -> list[list[Entry]]:
+    def children(self, folders: Sequence[PurePath]) -> list[list[DiskEntry]]:
         return [self._children(Path(folder)) for folder in folders]
 
-    def _children(self, folder: Path) -> list[Entry]:
+    def _children(self, folder: Path) -> list[DiskEntry]:
         if folder.is_symlink() and folder.resolve() in (parent.resolve() for parent in folder.parents):
             return []
         try:
@@ -62,7 +62,7 @@ class LocalDisk:
     def local(self, path: PurePath) -> Path:
         return Path(path)
 
-    def fetch(self, files: Iterable[Entry]) -> None:
+    def fetch(self, files: Iterable[DiskEntry]) -> None:
         pass
 
     def shown(self, path: PurePath) -> str:

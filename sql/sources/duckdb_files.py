@@ -10,7 +10,7 @@ import duckdb
 
 from ..errors import InputError, SourceUnavailable
 from ..session import Session, Sql, as_input_errors, reason
-from .protocol import Opened, Request
+from .protocol import Opened, SourceRequest
 from .selection import filtered, named, require_one_select, table_among
 
 LOCK_PATIENCE_SECONDS = 30.0
@@ -52,10 +52,10 @@ class DuckDbFile:
             for row in session.rows("sources/tables", database=self._name)
         }
 
-    def table_names(self, request: Request) -> list[str]:
+    def table_names(self, request: SourceRequest) -> list[str]:
         return list(self._tables)
 
-    def open(self, request: Request) -> Iterator[Opened]:
+    def open(self, request: SourceRequest) -> Iterator[Opened]:
         session, spec, file = self._session, request.spec, self._path.name
         if spec.query:
             label, model = f"The {request.section} query on {file}", self._path.stem

@@ -13,13 +13,13 @@ from ...metrics.findings import Note, NoteKind
 from ..errors import InputError, listed
 from ..session import as_input_errors
 from .arrow_rows import MOST_STORED_COLUMNS, stored
-from .disks import Entry, LocalDisk
+from .disks import DiskEntry, LocalDisk
 from .formats.arrow_files import open_arrow
 from .formats.table_file import Kind, TableFile, kind_of
 from .formats.text_files import open_csv
 from .formats.workbooks import open_sheet, sheet_names
 from .names import FILE_MODEL, FILE_ORIGIN, date_in_name, model_names, partitions
-from .protocol import Opened, Request
+from .protocol import Opened, SourceRequest
 from .selection import filtered, refuse_query
 
 
@@ -40,7 +40,7 @@ def label_of(paths: list[Path]) -> str:
     return paths[0].name + (f" (and {len(paths) - 1} more like it)" if len(paths) > 1 else "")
 
 
-def note_left_out(request: Request, paths: Collection[PurePath]) -> None:
+def note_left_out(request: SourceRequest, paths: Collection[PurePath]) -> None:
     if paths:
         what = listed(path.name for path in paths)
         request.ledger.notes.append(Note(kind=NoteKind.FILES_LEFT_OUT, what=what, n=len(paths)))
@@ -48,16 +48,16 @@ def note_left_out(request: Request, paths: Collection[PurePath]) -> None:
 
 @dataclass(frozen=True)
 class Files:
-    entries: list[Entry]
+    entries: list[DiskEntry]
 
-    def table_names(self, request: Request) -> list[str] | None:
+    def table_names(self, request: SourceRequest) -> list[str] | None:
         first = self.entries[0]
         if len(self.entries) > 1 or kind_of(first.path) is not Kind.SHEET:
             return None
         first.disk.fetch([first])
         return sheet_names(first.disk.local(first.path))
 
-    def open(self, request: Request) -> Iterator[Opened]:
+    def open(self, request: SourceRequest) -> Iterator[Opened]:
         refuse_query(request)
         files = self._wanted(request)
         parquet = [file for file in files if kind_of(file.path) is Kind.PARQUET]
@@ -76,7 +76,7 @@ class Files:
         for members in alike.values():
             yield filtered(request, _load(request, members))
 
-    def _wanted(self, request: Request) -> list[_File]:
+    def _wanted(self, request: SourceRequest) -> list[_File]:
         """Those that the run has not taken in before, fetched. One is always read, to show the layout."""
         models = model_names([entry.path for entry in self.entries])
         settings = request.spec.model_dump_json(exclude={"source", "options", "endpoint", "timeout"})
@@ -105,7 +105,7 @@ def _escaped(files: list[_File]) -> list[str]:
     return [glob.escape(str(file.path)) for file in files]
 
 
-def _by_schema(request: Request, files: list[_File]) -> tuple[list[list[_File]], list[_File]]:
+def _by_schema(request: SourceRequest, files: list[_File]) -> tuple[list[list[_File]], list[_File]]:
     """Pieces of different types stay apart, or an id would be 0 in one and 0.0 in the next."""
     with as_input_errors(f"A file of the {request.section}" if len(files) > 1 else files[0].path.name):
         rows = request.session.rows("sources/parquet_schemas", paths=_escaped(files))
@@ -117,7 +117,7 @@ def _by_schema(request: Request, files: list[_File]) -> tuple[list[list[_File]],
     return list(alike.values()), [file for file in files if schemas[file.path]["needs_arrow"]]
 
 
-def _open_parquet(request: Request, group: list[_File]) -> Opened:
+def _open_parquet(request: SourceRequest, group: list[_File]) -> Opened:
     session, label = request.session, label_of([file.path for file in group])
     same, by_file = {}, {}
     with as_input_errors(label):
@@ -132,7 +132,7 @@ def _open_parquet(request: Request, group: list[_File]) -> Opened:
     return Opened(relation=relation, label=label)
 
 
-def _open_file(request: Request, path: Path) -> TableFile | None:
+def _open_file(request: SourceRequest, path: Path) -> TableFile | None:
     if kind_of(path) is Kind.SHEET:
         return open_sheet(path, request.spec.table, request.section, request.hints.header)
     if kind_of(path) is Kind.TEXT:
@@ -140,7 +140,7 @@ def _open_file(request: Request, path: Path) -> TableFile | None:
     return open_arrow(path)
 
 
-def _load(request: Request, group: list[tuple[_File, TableFile]]) -> Opened:
+def _load(request: SourceRequest, group: list[tuple[_File, TableFile]]) -> Opened:
     first_file, first = group[0]
     added = [pa.field(name, pa.string()) for name in first_file.columns(first.schema.names)]
     schema = pa.schema([*first.schema, *added])

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
 
 from ..errors import InputError, listed, without_logins
-from .disks import Disk, Entry, LocalDisk
+from .disks import Disk, DiskEntry, LocalDisk
 from .formats.table_file import Kind, kind_of
 from .names import HUB_FORECASTS
 
@@ -21,12 +21,12 @@ _UNREADABLE_DATA = (".zip", ".gz", ".xz", ".7z", ".rar", ".tar", ".tgz", ".jsonl
 
 @dataclass
 class Found:
-    files: list[Entry] = field(default_factory=list)
-    delta_tables: list[Entry] = field(default_factory=list)
-    left_out: list[Entry] = field(default_factory=list)
+    files: list[DiskEntry] = field(default_factory=list)
+    delta_tables: list[DiskEntry] = field(default_factory=list)
+    left_out: list[DiskEntry] = field(default_factory=list)
 
 
-def below(disk: Disk, folder: PurePath) -> Iterator[Entry]:
+def below(disk: Disk, folder: PurePath) -> Iterator[DiskEntry]:
     """All that is in a folder, at any depth, but for what is hidden."""
     folders = [folder]
     while folders:
@@ -35,12 +35,12 @@ def below(disk: Disk, folder: PurePath) -> Iterator[Entry]:
         folders = [entry.path for entry in entries if entry.is_folder]
 
 
-def _is_hidden(entry: Entry) -> bool:
+def _is_hidden(entry: DiskEntry) -> bool:
     # A partition is data whatever its column is called.
     return entry.path.name.startswith(_HIDDEN) and not (entry.is_folder and "=" in entry.path.name)
 
 
-def _matches(disk: Disk, pattern: PurePath) -> list[Entry]:
+def _matches(disk: Disk, pattern: PurePath) -> list[DiskEntry]:
     literal = next(path for path in (pattern, *pattern.parents) if not glob.has_magic(path.name) and _is(disk, path))
     found = [entry for entry in [disk.entry(literal)] if entry]
     for part in pattern.relative_to(literal).parts:
@@ -62,7 +62,7 @@ def _is(disk: Disk, path: PurePath) -> bool:
     return path == path.parent or disk.entry(path) is not None
 
 
-def _table_format(disk: Disk, listing: list[Entry]) -> str | None:
+def _table_format(disk: Disk, listing: list[DiskEntry]) -> str | None:
     """Such a folder also holds files that are no longer part of its table."""
     folders = {entry.path.name: entry.path for entry in listing if entry.is_folder}
     if DELTA_LOG in folders or ".hoodie" in folders:
@@ -78,7 +78,7 @@ def _refuse_table(disk: Disk, folder: PurePath, form: str) -> InputError:
     )
 
 
-def _refuse_pieces_of_tables(disk: Disk, entries: list[Entry]) -> None:
+def _refuse_pieces_of_tables(disk: Disk, entries: list[DiskEntry]) -> None:
     homes = set()
     for entry in entries:
         pieces = [entry.path, *entry.path.parents] if entry.is_folder else entry.path.parents
@@ -93,7 +93,7 @@ def _refuse_pieces_of_tables(disk: Disk, entries: list[Entry]) -> None:
             raise _refuse_table(disk, home, form)
 
 
-def _sort(found: Found, entry: Entry, is_named: bool) -> None:
+def _sort(found: Found, entry: DiskEntry, is_named: bool) -> None:
     """A database or a .txt file is data only where a pattern names it."""
     name, kind = entry.path.name, kind_of(entry.path)
     if entry.stamp is None and (kind or not entry.path.suffix):
@@ -111,7 +111,7 @@ def _sort(found: Found, entry: Entry, is_named: bool) -> None:
         found.left_out.append(entry)
 
 
-def _search(disk: Disk, found: Found, folders: list[Entry]) -> None:
+def _search(disk: Disk, found: Found, folders: list[DiskEntry]) -> None:
     while folders:
         inner = []
         for folder, listing in zip(folders, disk.children([folder.path for folder in folders]), strict=True):

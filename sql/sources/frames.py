@@ -10,7 +10,7 @@ import pyarrow as pa
 from ..errors import InputError
 from .arrow_rows import MOST_STORED_COLUMNS
 from .pandas_columns import PandasColumns, joined
-from .protocol import Opened, Request
+from .protocol import Opened, SourceRequest
 from .selection import filtered, named
 
 
@@ -34,13 +34,13 @@ def _from_pandas(frame: Any) -> pa.Table:
 
 
 @dataclass(frozen=True)
-class Frame:
+class TableInMemory:
     given: Any
 
-    def table_names(self, request: Request) -> None:
+    def table_names(self, request: SourceRequest) -> None:
         return None
 
-    def open(self, request: Request) -> Iterator[Opened]:
+    def open(self, request: SourceRequest) -> Iterator[Opened]:
         label = f"The {request.section} table"
         try:
             table = self._as_arrow(request)
@@ -61,7 +61,7 @@ class Frame:
         )
         yield filtered(request, named(request.session, opened, "model"))
 
-    def _as_arrow(self, request: Request) -> pa.Table:
+    def _as_arrow(self, request: SourceRequest) -> pa.Table:
         frame = self.given.collect() if callable(getattr(self.given, "collect", None)) else self.given
         pandas = sys.modules.get("pandas")
         if pandas and isinstance(frame, pandas.DataFrame | pandas.Series):

@@ -13,10 +13,10 @@ from typing import Any
 from ..environment import expanded
 from ..errors import InputError, SourceUnavailable
 from .addresses import Address, Secrets
-from .disks import Entry
+from .disks import DiskEntry
 from .object_cache import ObjectCache
 from .patience import CONNECT_SECONDS
-from .protocol import Request
+from .protocol import SourceRequest
 
 _REQUESTS_AT_ONCE = 8
 """A request to a store is mostly waiting."""
@@ -40,12 +40,12 @@ def _no_metadata_service() -> Iterator[None]:
                 del os.environ[_NO_METADATA]
 
 
-def _endpoint(request: Request) -> str:
+def _endpoint(request: SourceRequest) -> str:
     usual = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL", "")
     return expanded(request.spec.endpoint or usual, f"{request.section}.endpoint").rstrip("/")
 
 
-def _s3(address: Address, request: Request, options: dict[str, Any]) -> Any:
+def _s3(address: Address, request: SourceRequest, options: dict[str, Any]) -> Any:
     from fsspec.implementations.arrow import ArrowFSWrapper
     from pyarrow import fs
 
@@ -62,7 +62,7 @@ def _s3(address: Address, request: Request, options: dict[str, Any]) -> Any:
         return ArrowFSWrapper(fs.S3FileSystem(**usual | options), skip_instance_cache=True)
 
 
-def _filesystem(address: Address, request: Request, options: dict[str, Any]) -> Any:
+def _filesystem(address: Address, request: SourceRequest, options: dict[str, Any]) -> Any:
     import fsspec
 
     if address.scheme in ("s3", "s3a"):
@@ -78,7 +78,7 @@ def _filesystem(address: Address, request: Request, options: dict[str, Any]) -> 
 class ObjectStore:
     """Its paths are /bucket/key."""
 
-    def __init__(self, address: Address, request: Request) -> None:
+    def __init__(self, address: Address, request: SourceRequest) -> None:
         options = address.parameters | request.spec.expanded_options(request.section)
         self._secrets = Secrets([address.user, address.password], options)
         self._scheme, self._bucket = address.scheme, PurePosixPath("/", address.host)
@@ -111,13 +111,15 @@ class ObjectStore:
                 raise InputError(f"{self.shown(path)} cannot be read: {cause}") from None
             raise SourceUnavailable(f"{self.shown(path)} cannot be reached: {cause}") from None
 
-    def _entry(self, facts: dict[str, Any]) -> Entry:
+    def _entry(self, facts: dict[str, Any]) -> DiskEntry:
         path = PurePosixPath("/", facts["name"].lstrip("/"))
         if ".." in path.parts:
             raise InputError(f"{self.shown(path)} has '..' in its name. Rename it.")
-        return Entry(path=path, is_folder=facts["type"] == "directory", stamp=repr(sorted(facts.items())), disk=self)
+        return DiskEntry(
+            path=path, is_folder=facts["type"] == "directory", stamp=repr(sorted(facts.items())), disk=self
+        )
 
-    def _listing(self, folder: PurePath) -> list[Entry]:
+    def _listing(self, folder: PurePath) -> list[DiskEntry]:
         if folder == folder.parent:
             raise InputError(f"{self.shown(self._bucket)} is no bucket that can be found.")
         with self._explained(folder):
@@ -128,7 +130,7 @@ class ObjectStore:
         entries = sorted(map(self._entry, listing), key=lambda entry: entry.path)
         return [entry for entry in entries if entry.path != folder]
 
-    def entry(self, path: PurePath) -> Entry | None:
+    def entry(self, path: PurePath) -> DiskEntry | None:
         if path == path.parent:
             return None
         with self._explained(path):
@@ -138,7 +140,7 @@ class ObjectStore:
                 return None
         return self._entry(facts)
 
-    def children(self, folders: Sequence[PurePath]) -> list[list[Entry]]:
+    def children(self, folders: Sequence[PurePath]) -> list[list[DiskEntry]]:
         with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
             return list(pool.map(self._listing, folders))
 
@@ -148,7 +150,7 @@ class ObjectStore:
     def shown(self, path: PurePath) -> str:
         return f"{self._scheme}://{_key(path)}"
 
-    def fetch(self, files: Iterable[Entry]) -> None:
+    def fetch(self, files: Iterable[DiskEntry]) -> None:
         wanted = {file.path: file for file in files if file.path not in self._fetched}
         with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
             list(pool.map(self._fetch, wanted.values()))
@@ -156,7 +158,7 @@ class ObjectStore:
         if self._cache:
             self._cache.prune()
 
-    def _fetch(self, file: Entry) -> None:
+    def _fetch(self, file: DiskEntry) -> None:
         target = self.local(file.path)
         target.parent.mkdir(parents=True, exist_ok=True)
         name = self._home + self.shown(file.path)

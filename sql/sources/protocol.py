@@ -36,7 +36,7 @@ class Ledger:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class SourceRequest:
     session: Session
     spec: Location
     section: str
@@ -64,8 +64,8 @@ class Opened:
 class Source(Protocol):
     """Nothing is ever written to a source."""
 
-    def table_names(self, request: Request) -> list[str] | None:
+    def table_names(self, request: SourceRequest) -> list[str] | None:
         """None unless it holds tables by name, as a database or a workbook does."""
 
-    def open(self, request: Request) -> Iterable[Opened]:
+    def open(self, request: SourceRequest) -> Iterable[Opened]:
         """One table for each group of rows that are laid out alike."""

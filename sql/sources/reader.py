@@ -12,17 +12,17 @@ from ..session import Session
 from .addresses import POSTGRES, filled_in, parse, scheme_of
 from .databases import Database
 from .delta import DeltaTable
-from .disks import Disk, Entry, LocalDisk, stamp_of
+from .disks import Disk, DiskEntry, LocalDisk, stamp_of
 from .drivers import Driver, Postgres, Sqlite, is_sqlite
 from .duckdb_files import DuckDbFile, NotDuckDb
 from .files import Files, label_of, note_left_out
 from .finding import Found, find
 from .formats.table_file import Kind, kind_of
-from .frames import Frame
+from .frames import TableInMemory
 from .names import HUB_FORECASTS, model_names
 from .needs import Needs
 from .object_stores import ObjectStore
-from .protocol import Hints, Ledger, Opened, Request, Source
+from .protocol import Hints, Ledger, Opened, Source, SourceRequest
 from .selection import named
 from .spec import Location
 
@@ -99,8 +99,8 @@ class SourceReader:
         if changed := [path for path, stamp in self._ledger.stamps.items() if stamp_of(path) != stamp]:
             raise SourceUnavailable(f"{label_of(changed)} changed while it was being read. Try again.")
 
-    def _request(self, spec: Location, section: str) -> Request:
-        return Request(
+    def _request(self, spec: Location, section: str) -> SourceRequest:
+        return SourceRequest(
             session=self.session, spec=spec, section=section, hints=Hints(), needs=self._needs, ledger=self._ledger
         )
 
@@ -108,13 +108,13 @@ class SourceReader:
         sources = [] if isinstance(spec.source, Mapping) else self._sources(self._request(spec, "forecasts"))
         return sources[0][0] if len(sources) == 1 else None
 
-    def _sources(self, request: Request) -> list[tuple[Source, str | None]]:
+    def _sources(self, request: SourceRequest) -> list[tuple[Source, str | None]]:
         """Each with the model that it stands for, where its file's name must tell it from the others."""
         sources: list[tuple[Source, str | None]] = []
-        entries: dict[Entry, None] = {}
+        entries: dict[DiskEntry, None] = {}
         for given in request.spec.sources:
             if not isinstance(given, str | os.PathLike):
-                sources.append((Frame(given), None))
+                sources.append((TableInMemory(given), None))
             elif server := self._server(request, given):
                 sources.append((server, None))
             else:
@@ -130,10 +130,10 @@ class SourceReader:
             sources.append((Files(files), None))
         return sources
 
-    def _text(self, request: Request, given: str | os.PathLike[str]) -> str:
+    def _text(self, request: SourceRequest, given: str | os.PathLike[str]) -> str:
         return filled_in(given, f"{request.section}.source") if isinstance(given, str) else os.fspath(given)
 
-    def _server(self, request: Request, given: str | os.PathLike[str]) -> Source | None:
+    def _server(self, request: SourceRequest, given: str | os.PathLike[str]) -> Source | None:
         spec, text = request.spec, self._text(request, given)
         name = spec.driver and spec.driver.removeprefix("adbc_driver_").removeprefix("adbc-driver-")
         if not name and scheme_of(text) not in POSTGRES:
@@ -150,7 +150,7 @@ class SourceReader:
             self._databases[key] = Database(self.session, driver, spec.timeout)
         return self._databases[key]
 
-    def _place(self, request: Request, given: str | os.PathLike[str]) -> tuple[Disk, PurePath]:
+    def _place(self, request: SourceRequest, given: str | os.PathLike[str]) -> tuple[Disk, PurePath]:
         text = self._text(request, given).removeprefix("file://")
         if not text:
             raise InputError(f"`{request.section}.source` is empty.")
@@ -162,7 +162,7 @@ class SourceReader:
             self._stores[key] = ObjectStore(address, request)
         return self._stores[key], PurePosixPath(os.path.normpath(f"/{address.host}{address.path}".replace("//", "/")))
 
-    def _database_file(self, request: Request, entry: Entry) -> Source:
+    def _database_file(self, request: SourceRequest, entry: DiskEntry) -> Source:
         entry.disk.fetch([entry])
         path = entry.disk.local(entry.path)
         if (key := path.resolve()) not in self._databases:

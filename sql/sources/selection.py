@@ -9,7 +9,7 @@ import pyarrow as pa
 from ..errors import InputError, listed
 from ..session import Session, Sql, as_input_errors, reason
 from .names import FILE_MODEL, plain
-from .protocol import Opened, Request
+from .protocol import Opened, SourceRequest
 
 _ZONE_MARGIN = datetime.timedelta(days=2)
 """A server's midnight and the user's may lie over a day apart."""
@@ -22,7 +22,7 @@ class DateBounds:
     stop: Sql | None
 
 
-def date_bounds(request: Request, schema: pa.Schema) -> DateBounds | None:
+def date_bounds(request: SourceRequest, schema: pa.Schema) -> DateBounds | None:
     """The dates that a server need send. None unless exactly one column of real dates can be the target date."""
     first, last = request.needs.dates.get(request.section, (None, None))
     columns = [column for column in schema if plain(column.name) in request.hints.date]
@@ -35,7 +35,7 @@ def date_bounds(request: Request, schema: pa.Schema) -> DateBounds | None:
     return DateBounds(columns[0].name, start, stop)
 
 
-def table_among(names: list[str], request: Request, home: str) -> str:
+def table_among(names: list[str], request: SourceRequest, home: str) -> str:
     """The table that the settings name, or else the one named like their section, in any letter case."""
     wanted = request.spec.table or request.section
     found = [name for name in names if name.casefold() == wanted.casefold()]
@@ -47,7 +47,7 @@ def table_among(names: list[str], request: Request, home: str) -> str:
     )
 
 
-def refuse_query(request: Request) -> None:
+def refuse_query(request: SourceRequest) -> None:
     if request.spec.query:
         raise InputError(f"`{request.section}.query` works on a database. For files and tables, use `where`.")
 
@@ -69,7 +69,7 @@ def named(session: Session, opened: Opened, model: str) -> Opened:
     return replace(opened, relation=relation)
 
 
-def filtered(request: Request, opened: Opened) -> Opened:
+def filtered(request: SourceRequest, opened: Opened) -> Opened:
     """With `where` applied by DuckDB."""
     if not request.spec.where:
         return opened

@@ -11,7 +11,7 @@ from scorecast.flows.watching.watch import Watch
 from scorecast.reports.entry import Entry
 from scorecast.reports.index import render_index
 from scorecast.reports.status import Status
-from scorecast.reports.trend import Step, Trend
+from scorecast.reports.trend import Trend, TrendStep
 from support import day, shop, write_warehouse
 
 MARKUP = '</title></style></script><img src=x onerror="window.broken=1">{{7*7}}'
@@ -54,7 +54,7 @@ def test_the_reader_s_clock_finds_a_schedule_that_has_died(visit, tmp_path, fiel
 def test_many_models_and_reports_with_markup_in_their_names(visit, tmp_path):
     models = [MARKUP, *(f"a_model_with_a_long_name_{number}" for number in range(24))]
     steps = [
-        Step(
+        TrendStep(
             first=str(day(7 * week)),
             last=str(day(7 * week + 6)),
             is_partial=week == 52,
