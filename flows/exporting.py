@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from ..reports.text.formulas import FORMULA_START
+from ..reports.text.exports import FORMULA_START
 from ..sql.scores.frames import ScoreFrames
 
 FileKind = Literal["parquet", "csv"]

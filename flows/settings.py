@@ -19,7 +19,7 @@ from ..sql.specs import Evaluation, Inputs
 from ..sql.store.retention import Keep
 from ..sql.user_metrics import MetricReference
 from .gate_settings import Gate
-from .serving.notifications import Notify
+from .watching.notifications import Notify
 
 _SOURCES = ("forecasts", "actuals", "stock", "series")
 

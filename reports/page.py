@@ -21,8 +21,8 @@ from .sections import (
     totals,
     value_added,
 )
+from .sections.base import Absent, PageSection, Report
 from .sections.decision import decision
-from .sections.report import Absent, PageSection, Report
 from .summary import Summary
 
 PAGE_BYTES = 4_900_000

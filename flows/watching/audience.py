@@ -10,10 +10,10 @@ from typing import Any, Self, TypeVar
 from pydantic import ValidationError
 
 from ...sql.section import Section
-from ..serving.notifications import Notify
 from ..serving.prefect_server import shared_connection
 from ..settings import ReportSettings, Settings
 from ..shelf import Shelf
+from .notifications import Notify
 
 AnySection = TypeVar("AnySection", bound=Section)
 

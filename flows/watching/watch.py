@@ -12,11 +12,11 @@ import filelock
 from ...reports.status import HEADLINES, State, Status
 from ...reports.text.verdicts import verdict_sentence
 from ..progress import announce
-from ..serving.notifications import Tone, send
 from ..shelf.folder import PAGE
 from .assessment import Assessment, dates_sentence
 from .audience import Audience, audience_of
 from .causes import for_readers
+from .notifications import Tone, send
 
 _TONES: dict[State, Tone] = {"ok": "success", "failed": "failure", "gate_failed": "failure", "stale": "warning"}
 

@@ -1,1 +1,1 @@
-"""A view model for each section of the report. Each has a template of the same name in templates/sections."""
+"""View models. A module with a `section` function has a template of its name in templates/sections."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from ..charts.geometry import Chart
-from .report import Report
+from .base import Report
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,8 +8,8 @@ from ..summary.spotlight import CostlySeries
 from ..text.figures import roughly, share
 from ..text.periods import counted
 from ..text.wording import label, sentences
+from .base import Absent, PageSection, Report
 from .cards import Card, band_name, series_link
-from .report import Absent, PageSection, Report
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from ..text import notes, verdicts
 from ..text.figures import share, units
 from ..text.periods import counted
 from ..text.wording import form_names, names, sentences
-from .report import PageSection, Report
+from .base import PageSection, Report
 
 
 @dataclass(frozen=True, kw_only=True)

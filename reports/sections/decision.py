@@ -10,7 +10,7 @@ from ..summary.verdicts import Decision, Verdict
 from ..tables import accuracy
 from ..text import notes, verdicts, wording
 from ..text.figures import gain, score_text, share
-from .report import Report, Segment
+from .base import Report, Segment
 
 
 @dataclass(frozen=True, kw_only=True)

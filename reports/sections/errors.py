@@ -12,7 +12,7 @@ from ..tables import Table
 from ..text.figures import metric_text
 from ..text.periods import counted
 from ..text.wording import label, sentences
-from .report import Absent, Figure, PageSection, Report, Segment
+from .base import Absent, Figure, PageSection, Report, Segment
 from .slices import slice_tables, worst_slice
 
 _LAG_TICKS = 7

@@ -9,7 +9,7 @@ from ..tables import MODEL, Cell, Column, Table, model_cell
 from ..text.figures import share, units
 from ..text.periods import counted, rate_unit
 from ..text.wording import sentences
-from .report import PageSection, Report
+from .base import PageSection, Report
 
 
 @dataclass(frozen=True, kw_only=True)

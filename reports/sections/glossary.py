@@ -7,7 +7,7 @@ from ...metrics.ranking.evidence import FALSE_WINNER_RATE
 from ..summary.data import Provenance
 from ..tables import given
 from ..text.figures import shown_metrics
-from .report import PageSection, Report
+from .base import PageSection, Report
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from ..summary.scores import Score
 from ..tables import Table, given, models_table
 from ..text.figures import share
 from ..text.wording import names, sentences
-from .report import Absent, PageSection, Report, Segment
+from .base import Absent, PageSection, Report, Segment
 
 _UNFOLDED, _HISTOGRAMS = 6, 30
 """Two rows are in view, and the others fold away. Beyond those, the table of coverage says it in less room."""

@@ -5,7 +5,7 @@ from ..tables import MODEL, Cell, Column, Table, first_models, given, model_cell
 from ..text.figures import UNDEFINED
 from ..text.periods import counted
 from ..text.wording import names, sentences
-from .report import Report, Segment
+from .base import Report, Segment
 
 
 def lag_tables(report: Report, segment: Segment) -> list[Table]:

@@ -24,9 +24,9 @@ from ..tables import (
 from ..text.figures import UNDEFINED, amount, score_text, shown_metrics, units
 from ..text.periods import counted
 from ..text.wording import label, lacking_scores, names, sentences
+from .base import PageSection, Report, Segment
 from .head_to_head import head_to_head
 from .lags import lag_tables
-from .report import PageSection, Report, Segment
 
 _IN_MONEY = ("weighted_mrps", "weighted_relative_mrps", "weighted_bias")
 _SHOWN_ELSEWHERE = (*_IN_MONEY, "impossible", "pinball", "instability", "revision_gain")

@@ -2,7 +2,7 @@
 
 from ..charts.geometry import rate_chart
 from ..text.figures import share
-from .report import Absent, Figure, PageSection, Report
+from .base import Absent, Figure, PageSection, Report
 
 _CAPTIONS = {
     "relative_mrps": "The dashed curve is what chance alone would cost if sales were Poisson at a steady rate. Judge "

@@ -10,7 +10,7 @@ from ..tables import Cell, Column, Table, model_cell, score_cells
 from ..text.figures import UNDEFINED, share
 from ..text.periods import counted
 from ..text.wording import sentences
-from .report import Report, Segment
+from .base import Report, Segment
 
 _ROWS, _CELLS = 6000, 30_000
 """Of all these tables together, which is about 2 MB of the page."""

@@ -7,8 +7,8 @@ from ..summary.scores import Score
 from ..tables import Table, models_table
 from ..text.figures import share
 from ..text.wording import lacking_scores, sentences
+from .base import Absent, Figure, PageSection, Report, Segment
 from .errors import lag_figures
-from .report import Absent, Figure, PageSection, Report, Segment
 
 _METRICS = ("instability", "revision_gain")
 _NOTICEABLE = 0.001

@@ -9,8 +9,8 @@ from ..summary.spotlight import Surprise
 from ..tables import Cell, Column, Table
 from ..text.figures import RAREST, UNDEFINED, odds, roughly, units
 from ..text.periods import date_text
+from .base import Absent, PageSection, Report
 from .cards import Card, band_name, series_link
-from .report import Absent, PageSection, Report
 
 _CARDS = 3
 """One row for the newest period, and one for the earlier ones. The tables have all."""

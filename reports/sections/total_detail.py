@@ -9,9 +9,9 @@ from ..tables import MODEL, Cell, Column, Table, first_models, given, model_cell
 from ..text import verdicts
 from ..text.figures import share, shown_metrics, units
 from ..text.wording import label, seen_from, sentences
+from .base import Report
 from .data import accounting
 from .leaderboard import ranking_table
-from .report import Report
 
 _OF_POINTS = ("wape", "bias", "rmse", "mase", "rmsse")
 _OF_ORDERS = ("coverage_80", "service_level", "expected_service_level")

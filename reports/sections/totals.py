@@ -9,7 +9,7 @@ from ..summary.verdicts import Verdict
 from ..tables import MODEL, Cell, Column, Table, first_models, model_cell, score_cells
 from ..text.figures import UNDEFINED, share
 from ..text.wording import names, sentences
-from .report import PageSection, Report
+from .base import PageSection, Report
 from .total_detail import TotalDetail, is_assumed_independent, overall_scores, total_detail
 
 _STANDINGS = {"best": "is best", "ahead": "is ahead", "level": "level with others", "open": "leads, not surely"}

@@ -6,7 +6,7 @@ from ..summary.scores import ValueAdded
 from ..tables import Cell, Column, Table, gain_cell, model_cell, value_cell
 from ..text.figures import UNDEFINED, gain, share, units
 from ..text.wording import names, value_added_sentence
-from .report import Absent, PageSection, Report
+from .base import Absent, PageSection, Report
 
 
 def section(report: Report) -> PageSection | Absent | None:

@@ -8,7 +8,9 @@ from collections.abc import Mapping, Sequence
 from ..summary import Summary
 from . import verdicts
 from .figures import score_text, shown_metrics
-from .formulas import FORMULA_START
+
+FORMULA_START = r"\s*[-=+@＝＋－＠]|[\t\r]"
+"""What a spreadsheet would run rather than show."""
 
 
 def _cell(value: object) -> object:

@@ -24,5 +24,5 @@ def with_chosen_models(session: Session, reading: Reading, chosen: Sequence[str]
     forecasts = reading.forecasts
     with as_input_errors(forecasts.label):
         present = session.table("distinct", relation=forecasts.name, column="model")["value"].to_pylist()
-    name = session.define("chosen_models", relation=forecasts.name, models=model_names(chosen, present))
+    name = session.define("reading/chosen_models", relation=forecasts.name, models=model_names(chosen, present))
     return replace(reading, forecasts=replace(forecasts, name=name))

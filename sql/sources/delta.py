@@ -15,8 +15,8 @@ from ..session import Sql
 from .arrow_rows import spooled
 from .disks import DiskEntry, LocalDisk
 from .finding import DELTA_LOG, below
+from .narrowing import date_bounds, filtered, named, refuse_query, require_one_select
 from .protocol import Opened, SourceRequest
-from .selection import date_bounds, filtered, named, refuse_query, require_one_select
 
 
 def _kept_partitions(request: SourceRequest, table: Any) -> dict[str, list[Sql]]:

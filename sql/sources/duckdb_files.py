@@ -10,8 +10,8 @@ import duckdb
 
 from ..errors import InputError, SourceUnavailable
 from ..session import Session, Sql, as_input_errors, reason
+from .narrowing import filtered, named, require_one_select, table_among
 from .protocol import Opened, SourceRequest
-from .selection import filtered, named, require_one_select, table_among
 
 LOCK_PATIENCE_SECONDS = 30.0
 """A nightly load holds its lock briefly. Past this, the run fails and is retried."""

@@ -19,8 +19,8 @@ from .formats.table_file import Kind, TableFile, kind_of
 from .formats.text_files import open_csv
 from .formats.workbooks import open_sheet, sheet_names
 from .names import FILE_MODEL, FILE_ORIGIN, date_in_name, model_names, partitions
+from .narrowing import filtered, refuse_query
 from .protocol import Opened, SourceRequest
-from .selection import filtered, refuse_query
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from ..errors import InputError
 from .arrow_rows import MOST_STORED_COLUMNS
+from .narrowing import filtered, named
 from .pandas_columns import PandasColumns, joined
 from .protocol import Opened, SourceRequest
-from .selection import filtered, named
 
 
 def _is_worth_keeping(index: Any) -> bool:

@@ -9,21 +9,21 @@ from ...metrics.findings import Note
 from ..environment import VARIABLE
 from ..errors import InputError, SourceUnavailable
 from ..session import Session
+from .adbc.database import Database
+from .adbc.drivers import Driver, Postgres, Sqlite, is_sqlite
 from .addresses import POSTGRES, filled_in, parse, scheme_of
-from .databases import Database
 from .delta import DeltaTable
 from .disks import Disk, DiskEntry, LocalDisk, stamp_of
-from .drivers import Driver, Postgres, Sqlite, is_sqlite
 from .duckdb_files import DuckDbFile, NotDuckDb
 from .files import Files, label_of, note_left_out
 from .finding import Found, find
 from .formats.table_file import Kind, kind_of
 from .frames import TableInMemory
 from .names import HUB_FORECASTS, model_names
+from .narrowing import named
 from .needs import Needs
 from .object_stores import ObjectStore
 from .protocol import Hints, Ledger, Opened, Source, SourceRequest
-from .selection import named
 from .spec import Location
 
 _HUB_ACTUALS = "target-data"

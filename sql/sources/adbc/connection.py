@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 import pyarrow as pa
 
-from ..errors import InputError, SourceUnavailable
+from ...errors import InputError, SourceUnavailable
+from ..patience import ServerSilent, in_background
 from .drivers import Driver
-from .patience import ServerSilent, in_background
 
 Answer = TypeVar("Answer")
 

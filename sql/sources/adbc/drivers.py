@@ -10,10 +10,10 @@ from urllib.parse import quote, urlencode
 
 import pyarrow as pa
 
-from ..errors import InputError
-from ..session import Sql, identifier
-from .addresses import Secrets, parse
-from .patience import CONNECT_SECONDS
+from ...errors import InputError
+from ...session import Sql, identifier
+from ..addresses import Secrets, parse
+from ..patience import CONNECT_SECONDS
 
 RunStep = Callable[[str], pa.Table]
 

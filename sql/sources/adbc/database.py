@@ -6,15 +6,15 @@ from typing import TypeVar
 
 import pyarrow as pa
 
-from ..errors import InputError
-from ..session import Session, Sql, traced
-from .arrow_rows import spooled
+from ...errors import InputError
+from ...session import Session, Sql, traced
+from ..arrow_rows import spooled
+from ..formats.table_file import text_schema, tidied
+from ..narrowing import date_bounds, named, table_among
+from ..patience import retried
+from ..protocol import Opened, SourceRequest
 from .connection import AdbcConnection
 from .drivers import Driver
-from .formats.table_file import text_schema, tidied
-from .patience import retried
-from .protocol import Opened, SourceRequest
-from .selection import date_bounds, named, table_among
 
 Answer = TypeVar("Answer")
 
