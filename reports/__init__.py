@@ -1,6 +1,6 @@
 """View models, charts and templates: a summary in, text out."""
 
 from .page import render_report, render_series
-from .text.exports import leaderboard_markdown, scores_csv
+from .text.exports import scores_csv
 
-__all__ = ["leaderboard_markdown", "render_report", "render_series", "scores_csv"]
+__all__ = ["render_report", "render_series", "scores_csv"]

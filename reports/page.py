@@ -83,7 +83,7 @@ def render_series(summary: Summary, series: Explorer, title: str) -> str:
         report_title=title,
         report=report,
         colours=report.colours,
-        settings=explorer.script_settings(report) | {"only": series_id},
+        settings=explorer.script_settings(report),
         table=explorer.series_table(report),
         charts={
             model: window_chart(trace, report.colours[model], with_history=True) for model, trace in traces.items()

@@ -4,9 +4,9 @@ import subprocess
 import sys
 
 import duckdb
-from scorecast.flows.pipeline import Pipeline, Request
-from scorecast.flows.record.stored_reports import report
-from scorecast.flows.record.windows import Window
+from scorecast.flows.pipeline import Pipeline
+from scorecast.flows.record.stored_reports import reporting
+from scorecast.flows.record.windows import Request, Window
 from scorecast.flows.settings import load_settings
 from support import documented
 
@@ -17,8 +17,17 @@ def run(config, request=None, **changes):
     return Pipeline(load_settings(config).model_copy(update=changes)).execute(request or Request())
 
 
+def summary(config, request=None):
+    return run(config, request).published.result.summary
+
+
+def report(config, start=None, end=None, **choices):
+    with reporting(load_settings(config), Window(start, end), **choices) as published:
+        return published
+
+
 def reported(config, *dates, **choices):
-    return report(load_settings(config), Window(*dates), **choices).result.summary
+    return report(config, *dates, **choices).result.summary
 
 
 def stored_scores(config, without=""):
@@ -39,9 +48,9 @@ def snapshot_of(folder):
 
 _RUN = """
 import os, resource, signal, sys
-from scorecast.flows.pipeline import Pipeline, Request
+from scorecast.flows.pipeline import Pipeline
 from scorecast.flows.settings import load_settings
-from scorecast.flows.record.windows import Window
+from scorecast.flows.record.windows import Request, Window
 from scorecast.sql.snapshot import staging
 
 config, steps, *dates = sys.argv[1:]

@@ -11,7 +11,8 @@ from ...sql.store.kept import KeptFiles
 from ...sql.store.manifest import Manifest
 from ..pipeline import Pipeline
 from ..settings import Settings
-from .stored_reports import require_store, store_of
+from ..steps.keep import store_of
+from .stored_reports import require_store
 from .trend import refresh_trend
 from .windows import Request
 

@@ -8,16 +8,11 @@ from pathlib import Path
 
 from ...metrics.findings import ALL, Note, NoteKind
 from ...sql.errors import InputError
-from ...sql.rules import Rules
 from ...sql.scores.reader import ScoreReader
 from ...sql.scores.stored import open_stored
-from ...sql.scores.tables import SumTable
 from ...sql.session import Session
 from ...sql.snapshot.past import read_sales
 from ...sql.store.changes import with_archive
-from ...sql.store.files import StoredFile
-from ...sql.store.inherited import can_be_added
-from ...sql.store.manifest import Manifest
 from ..result import Result
 from ..scoring.workers import start_kernels
 from ..settings import Settings, settings_from
@@ -27,22 +22,7 @@ from ..steps.summarise import Scope, summarise
 from ..steps.totals import add_totals, without_total_gates
 from .gathering import Gathered, gather_window
 from .sheets import Holdings, open_kept
-from .windows import Every, Request, Window, ending_at, part_keys
-
-__all__ = [
-    "Draft",
-    "Every",
-    "Window",
-    "draft_report",
-    "has_store",
-    "publish_draft",
-    "reading_scores",
-    "report",
-    "reporting",
-    "require_store",
-    "store_of",
-    "stored_scores",
-]
+from .windows import Request, Window, ending_at, part_keys
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +33,7 @@ class Draft:
     usual: bool
     chosen: bool
     newest: int | None
-    fingerprints: dict[int, str]
+    fingerprints: set[str]
 
 
 def _concerns(note: Note, last: int) -> bool:
@@ -77,7 +57,7 @@ def _opened(settings: Settings, gathered: Gathered, scratch: Path) -> Iterator[t
     fingerprints = [part.fingerprint for part in gathered.shown]
     # Inherited scores cannot be made again without the other models, so those are left out of their sums.
     inherited = [part for part in gathered.shown if part != gathered.fresh.get(part.key)]
-    models = settings.evaluation.models or None if inherited else None
+    models = settings.evaluation.models if inherited and settings.evaluation.models else None
     scope = Scope(rules=rules, notes=notes, fingerprints=fingerprints, window=sheet.length, models=models)
     files = store_of(settings).score_files(gathered.shown, gathered.earlier)
     with closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session:
@@ -92,21 +72,18 @@ def draft_report(settings: Settings, gathered: Gathered, scratch: Path, *, chose
         result = summarise(reader, scope, without_total_gates(settings))
     result = add_totals(result, gathered.sheet.totals, scope, settings, gathered.periods)
     calendar, periods = gathered.sheet.rules.calendar, gathered.periods
-    asked, usual = (
-        [key for key in gathered.sheet.dates if key in part_keys(each, calendar)]
-        for each in (periods, ending_at(periods.stop - 1, settings, Request(), calendar))
-    )
+    usual_periods = ending_at(periods.stop - 1, settings, Request(), calendar)
+
+    def dates_in(window: range) -> list[int]:
+        return [key for key in gathered.sheet.dates if key in part_keys(window, calendar)]
+
     return Draft(
         result=result,
-        usual=not chosen and asked == usual,
+        usual=not chosen and dates_in(periods) == dates_in(usual_periods),
         chosen=chosen,
         newest=gathered.newest,
-        fingerprints={part.key: part.fingerprint for part in gathered.shown},
+        fingerprints={part.fingerprint for part in gathered.shown},
     )
-
-
-def _newest_score(manifest: Manifest) -> int | None:
-    return max((part.newest for part in manifest.standing.values() if part.newest is not None), default=None)
 
 
 def publish_draft(settings: Settings, draft: Draft) -> Published:
@@ -114,7 +91,7 @@ def publish_draft(settings: Settings, draft: Draft) -> Published:
         manifest = store_of(settings).manifest()
         parts = (*manifest.lanes.get(manifest.current or "", {}).values(), *manifest.inherited.values())
         stored = {part.fingerprint for part in parts}
-        return draft.newest == _newest_score(manifest) and {*draft.fingerprints.values()} <= stored
+        return draft.newest == manifest.newest_score and draft.fingerprints <= stored
 
     shelf = settings.workspace / "reports"
     return publish(draft.result, shelf, usual=draft.usual, chosen=draft.chosen, is_current=is_current)
@@ -137,8 +114,8 @@ def _gathered(settings: Settings, window: Window) -> Iterator[tuple[Gathered, Pa
     start_kernels()
     with store.lease(60 * settings.keep_superseded_minutes) as scratch:
         manifest = store.manifest()
-        damaged, newest, cap = store.damaged(manifest), _newest_score(manifest), None
-        if window.end is None and newest is not None:
+        damaged, cap = store.damaged(manifest), None
+        if window.end is None and (newest := manifest.newest_score) is not None:
             cap = manifest.rules[next(iter(manifest.standing.values())).rules].calendar, newest
         holdings = Holdings(with_archive(manifest, manifest.archive, damaged), damaged)
         yield gather_window(settings, holdings, Request(window, cap=cap), scratch), scratch
@@ -157,41 +134,8 @@ def reporting(settings: Settings, window: Window, **choices: object) -> Iterator
         yield publish_draft(settings, draft_report(settings, gathered, scratch, chosen=bool(choices)))
 
 
-def report(settings: Settings, window: Window, models: list[str] | None = None, **choices: object) -> Published:
-    with reporting(settings, window, models=models, **choices) as published:
-        return published
-
-
 @contextmanager
-def stored_scores(settings: Settings, window: Window | None = None) -> Iterator[tuple[ScoreReader, Scope]]:
+def stored_scores(settings: Settings) -> Iterator[tuple[ScoreReader, Scope]]:
     """The scores that `report` would publish."""
-    with _gathered(settings, window or Window()) as (gathered, scratch), _opened(settings, gathered, scratch) as opened:
+    with _gathered(settings, Window()) as (gathered, scratch), _opened(settings, gathered, scratch) as opened:
         yield opened
-
-
-@contextmanager
-def reading_scores(settings: Settings, weeks: int) -> Iterator[tuple[ScoreReader, Rules] | None]:
-    """The totals of the store's newest weeks, or periods where those are longer. None where it has no scores."""
-    store = store_of(settings)
-    with store.lease(60 * settings.keep_superseded_minutes) as scratch:
-        manifest = store.manifest()
-        standing, last = manifest.standing, _newest_score(manifest)
-        if last is None:
-            yield None
-            return
-        rules = manifest.rules[next(part for part in standing.values() if part.newest == last).rules]
-        periods = range(last - weeks * rules.calendar.week + 1, last + 1)
-        # Each week is ranked by itself, so its dates may have other levels than the newest.
-        fit = {name for name, r in manifest.rules.items() if can_be_added(r, rules, but={"levels"})}
-        keys = part_keys(periods, rules.calendar)
-        is_whole = partial(StoredFile.is_whole, folder=store.folder, checked_ns=manifest.checked_ns)
-        parts = [part for key, part in standing.items() if key in keys and part.rules in fit]
-        whole = [part for part in parts if all(map(is_whole, part.sums.values()))]
-        if not whole:
-            yield None
-            return
-        files = store.score_files([], whole)
-        # A year has hundreds of files of each table. One gives the columns of those that are not asked for.
-        sums = {table: paths if table is SumTable.TOTALS else paths[-1:] for table, paths in files.sums.items()}
-        with closing(Session(scratch, settings.memory_limit)) as session:
-            yield open_stored(session, replace(files, sums=sums), settings.evaluation, periods, scratch), rules

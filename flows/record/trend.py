@@ -1,7 +1,9 @@
 """The index's trend: each week's ranking, from the store and not from any report's window."""
 
 from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -16,10 +18,17 @@ from ...metrics.ranking.common_rows import Pattern, made_by, ranked_models
 from ...reports.entry import latest_of
 from ...reports.trend import Trend, TrendStep
 from ...sql.calendar.periods import WEEKDAYS, Calendar
+from ...sql.rules import Rules
 from ...sql.scores.reader import ScoreReader
+from ...sql.scores.stored import open_stored
+from ...sql.scores.tables import SumTable
+from ...sql.session import Session
+from ...sql.store.files import StoredFile
+from ...sql.store.inherited import can_be_added
 from ..settings import Settings
+from ..steps.keep import store_of
 from ..watching.audience import Audience
-from .stored_reports import reading_scores
+from .windows import part_keys
 
 STEPS = 53
 """A year of weeks. More would not be read, and would make each run slower as the store grows."""
@@ -32,16 +41,44 @@ def refresh_trend(settings: Settings) -> None:
     with shelf.changing():
         latest = latest_of(shelf.entries()[0])
         # One more than is shown, as the oldest may be cut.
-        with reading_scores(settings, STEPS + 1) as stored:
+        with _newest_weeks(settings, STEPS + 1) as stored:
             if stored is None:
                 shelf.save_trend(None)
             else:
                 reader, rules = stored
                 metric = reader.catalog.get(latest.verdict.metric if latest else "mrps") or reader.catalog["mrps"]
-                shelf.save_trend(trend_of(reader, rules.calendar, metric))
+                shelf.save_trend(_trend_of(reader, rules.calendar, metric))
 
 
-def trend_of(reader: ScoreReader, calendar: Calendar, metric: Metric) -> Trend | None:
+@contextmanager
+def _newest_weeks(settings: Settings, weeks: int) -> Iterator[tuple[ScoreReader, Rules] | None]:
+    """The totals of the store's newest weeks, or periods where those are longer. None where it has no scores."""
+    store = store_of(settings)
+    with store.lease(60 * settings.keep_superseded_minutes) as scratch:
+        manifest = store.manifest()
+        standing, last = manifest.standing, manifest.newest_score
+        if last is None:
+            yield None
+            return
+        rules = manifest.rules[next(part for part in standing.values() if part.newest == last).rules]
+        periods = range(last - weeks * rules.calendar.week + 1, last + 1)
+        # Each week is ranked by itself, so its dates may have other levels than the newest.
+        fit = {name for name, other in manifest.rules.items() if can_be_added(other, rules, but={"levels"})}
+        keys = part_keys(periods, rules.calendar)
+        is_whole = partial(StoredFile.is_whole, folder=store.folder, checked_ns=manifest.checked_ns)
+        parts = [part for key, part in standing.items() if key in keys and part.rules in fit]
+        whole = [part for part in parts if all(map(is_whole, part.sums.values()))]
+        if not whole:
+            yield None
+            return
+        files = store.score_files([], whole)
+        # A year has hundreds of files of each table. One gives the columns of those that are not asked for.
+        sums = {table: paths if table is SumTable.TOTALS else paths[-1:] for table, paths in files.sums.items()}
+        with closing(Session(scratch, settings.memory_limit)) as session:
+            yield open_stored(session, replace(files, sums=sums), settings.evaluation, periods, scratch), rules
+
+
+def _trend_of(reader: ScoreReader, calendar: Calendar, metric: Metric) -> Trend | None:
     if calendar.grain == "single":
         return None
     patterns = {pattern.key: pattern for pattern in reader.patterns() if pattern.models}

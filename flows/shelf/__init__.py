@@ -1,5 +1,1 @@
 """The folder of published reports, with its index, its status and `latest`."""
-
-from .folder import Shelf
-
-__all__ = ["Shelf"]

@@ -2,9 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import (
-    Field,
-)
+from pydantic import Field
 
 from ...metrics.findings import Exclusion, Form
 from .records import Date, Number, Record

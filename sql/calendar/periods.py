@@ -12,9 +12,9 @@ from ..errors import InputError
 from . import fiscal
 from .spec import Label
 from .stamps import month_starts, months_of
-from .steps import DAY, HOUR, MINUTE, WEEK, Step, step_named
+from .steps import DAY, MINUTE, WEEK, Step, step_named
 
-__all__ = ["DAY", "HOUR", "WEEKDAYS", "Calendar", "Moment"]
+__all__ = ["DAY", "WEEKDAYS", "Calendar", "Moment"]
 
 WEEKDAYS = ("Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday")
 """By days since 1970, modulo 7."""

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from ...metrics.kernels.compiled import Flags, Floats, Ints
 from ..errors import InputError
 from ..shapes import MAX_PERIODS
-from .periods import DAY, Calendar
+from .periods import Calendar
 from .quiet_periods import missing_rows, not_in_yet, shut
+from .steps import DAY
 
 Digests = NDArray[np.uint64]
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..calendar.periods import DAY, Calendar
+from ..calendar.periods import Calendar
+from ..calendar.steps import DAY
 from ..errors import SourceUnavailable
 from ..rules import Rules
 from .archive import Archive

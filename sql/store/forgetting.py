@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ...metrics.kernels.compiled import Flags, Ints
-from ..calendar.periods import DAY, HOUR, Calendar, Moment
+from ..calendar.periods import Calendar, Moment
 from ..calendar.stamps import stamps_of, zone_of_labels
+from ..calendar.steps import DAY, HOUR
 from ..errors import InputError
 from .archive import KeptTable, Side, digest_of
 from .changes import days_of_part, without
@@ -105,9 +106,7 @@ def _forget_rows(writer: DayWriter, table: KeptTable, choice: Choice, gone: Forg
     parts = {"dates": files.session.register(dated.filter(held)), "models": choice.models, "series": choice.series}
 
     def chosen(days: set[int], *, rest: bool) -> str:
-        return files.session.define(
-            "store/chosen", stored=False, relation=files.rows(table, days).name, rest=rest, **parts
-        )
+        return files.session.define("store/chosen", relation=files.rows(table, days).name, rest=rest, **parts)
 
     found, whole = census.filter(held), {*days[held].tolist()} - {*days[~held].tolist()}
     if choice.series:

@@ -78,6 +78,11 @@ class Manifest(Saved):
         old = {key: part for key, part in self.inherited.items() if calendar in (None, self.rules[part.rules].calendar)}
         return dict(sorted((lane | old).items()))
 
+    @property
+    def newest_score(self) -> int | None:
+        """The last period that has one."""
+        return max((part.newest for part in self.standing.values() if part.newest is not None), default=None)
+
     @computed_field  # type: ignore[prop-decorator]
     @property
     def scores(self) -> list[str]:

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from ...metrics.kernels.compiled import Ints
-from ..calendar.periods import DAY, Calendar
+from ..calendar.periods import Calendar
+from ..calendar.steps import DAY
 
 INTEGER = "BIGINT"
 MICROSECONDS = 1_000_000

@@ -7,7 +7,8 @@ import numpy as np
 
 from ...metrics.kernels.compiled import Ints
 from ..calendar.fitting import calendar_shown
-from ..calendar.periods import DAY, Calendar
+from ..calendar.periods import Calendar
+from ..calendar.steps import DAY
 from .archive import Archive, KeptTable, Side
 from .kept import days_in
 from .merging import Merged

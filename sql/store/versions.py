@@ -49,7 +49,7 @@ def dated_version(
 
     def version(relation: str, origin: pa.Array, stamps: bool) -> str:
         parts = {"origin": origin[0].as_py(), "origin_type": Sql(kind), "dates": dates}
-        return session.define("store/version", stored=False, relation=relation, stamps=stamps, **parts)
+        return session.define("store/version", relation=relation, stamps=stamps, **parts)
 
     rows = replace(table.relation, name=version(match.rows.name, origin, True))
     if (newest := pc.max(match.kept["origin"]).as_py()) is not None:

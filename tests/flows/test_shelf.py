@@ -9,14 +9,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from scorecast.flows import compare, runs
-from scorecast.flows.record.stored_reports import report
 from scorecast.flows.record.windows import Request, Window
-from scorecast.flows.settings import load_settings
-from scorecast.flows.shelf import Shelf
+from scorecast.flows.shelf.folder import Shelf
 from scorecast.flows.steps.publish import publish
 from scorecast.flows.watching.watch import Watch
 from scorecast.reports.changes import changes
 from scorecast.reports.entry import Entry
+from store_support import report
 from support import day, frame, write_warehouse
 
 FORMAT_1 = Path(__file__).parents[1] / "data/format-1/reports"
@@ -43,14 +42,14 @@ def is_latest(published):
 
 def test_latest_has_all_models_the_usual_window_and_the_newest_scores(tmp_path):
     config = three_weeks(tmp_path)
-    settings, all_there_is = load_settings(config), backfill(config, 0, 15)
-    report(settings, Window(day(0), day(6)), ["bold"])
-    report(settings, Window(), ["bold"])
+    all_there_is = backfill(config, 0, 15)
+    report(config, day(0), day(6), models=["bold"])
+    report(config, models=["bold"])
     assert is_latest(all_there_is)
     usual = backfill(config, 7, 20)
     assert is_latest(usual)
-    for window in (Window(day(18), day(20)), Window(day(0), day(20)), Window(end=day(17))):
-        assert not report(settings, window).is_latest
+    for start, end in ((day(18), day(20)), (day(0), day(20)), (None, day(17))):
+        assert not report(config, start, end).is_latest
     assert is_latest(usual)
 
 

@@ -4,8 +4,8 @@ import pytest
 from page_checks import assert_sound, percent, table
 from scorecast.cli.main import main
 from scorecast.flows.explaining import series_page
-from scorecast.flows.pipeline import Pipeline, Request
 from scorecast.flows.settings import load_settings
+from store_support import run
 from support import day, shop, write_warehouse
 
 ODD = "../up/s 3"
@@ -42,7 +42,7 @@ def _unscripted(path):
 def test_the_store_gives_the_same_page_without_its_source(config, tmp_path):
     settings = load_settings(config)
     fresh = series_page(settings, "s4")
-    Pipeline(settings).execute(Request())
+    run(config)
     (tmp_path / "warehouse.duckdb").unlink()
     assert main(["explain", "s4", "--out", "here"]) == 0
     assert (tmp_path / "here/index.html").read_text() == fresh

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from page_checks import PHONE, UNFOLD, assert_sound, words
 from scorecast.flows import compare
-from scorecast.reports import leaderboard_markdown
+from scorecast.reports.text.exports import leaderboard_markdown
 from support import day, frame, score, shop
 
 MARKUP = '</title></svg></script><img src=x onerror="window.broken=1"><script>window.broken=1</script>{{7*7}}\'&#'

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from scorecast.flows import InputError, compare
-from scorecast.flows.pipeline import Pipeline, Request
-from scorecast.flows.settings import load_settings
 from scorecast.reports.text.verdicts import doubts_to_mend, verdict_sentence
+from store_support import run
 from support import MONDAY, assert_same, find, score, write_warehouse
 
 HISTORY = 56
@@ -270,7 +269,7 @@ def test_the_store_doubts_what_compare_does_until_the_rows_arrive(tmp_path):
     for lost, standing in (((world.day >= HISTORY + 4) & world.some(0.75), "doubtful"), (np.False_, "best")):
         tables = {"forecasts": world.forecasts(), "actuals": world.actuals((world.sales > 0) & ~lost)}
         config = write_warehouse(tmp_path, gate, **tables)
-        stored = Pipeline(load_settings(config)).execute(Request()).published.result
+        stored = run(config).published.result
         assert (overall(stored).standing, stored.record.gates[0].reason is None) == (standing, standing == "best")
         assert_same(stored.summary["doubts"], compare(config=config).summary["doubts"])
 

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scorecast.flows import InputError, compare
-from scorecast.flows.pipeline import Pipeline, Request
-from scorecast.flows.settings import load_settings
+from store_support import run
 from support import day, frame, score, shop, write_warehouse
 
 
@@ -147,5 +146,5 @@ def test_a_run_whose_forecasts_have_stopped_fails_its_gates(tmp_path):
     forecasts, actuals = shop(horizons=1)
     gate = '[[gates]]\nmodel = "good"\nmetric = "mae"\nmax = 99'
     config = write_warehouse(tmp_path, gate, forecasts=forecasts[forecasts["date"] < day(30)], actuals=actuals)
-    (found,) = Pipeline(load_settings(config)).execute(Request()).published.result.record.gates
+    (found,) = run(config).published.result.record.gates
     assert (found.status, found.reason) == ("failed", "the data is stale, as the forecasts end at 2024-01-30")

@@ -7,10 +7,9 @@ import pandas as pd
 import pytest
 from scorecast import metrics
 from scorecast.flows import InputError, compare
-from scorecast.flows.pipeline import Pipeline
-from scorecast.flows.settings import load_settings
-from scorecast.flows.steps.plan import Request
+from scorecast.flows.record.windows import Request
 from scorecast.sql.snapshot import staging
+from store_support import run
 from support import day, find, frame, score, shop, write_warehouse
 from utilsforecast import losses
 
@@ -63,8 +62,8 @@ def evaluate(backtest, folder, through, settings=""):
     config = write_warehouse(folder, settings, forecasts=forecasts, actuals=sales, series=products)
     if through == "compare":
         return compare(config=config)
-    Pipeline(load_settings(config)).execute(Request(as_of=day(135)))
-    return Pipeline(load_settings(config)).execute(Request()).published.result
+    run(config, Request(as_of=day(135)))
+    return run(config).published.result
 
 
 @pytest.mark.parametrize("season", [1, 7])

@@ -8,13 +8,9 @@ from pathlib import Path
 
 import pytest
 from scorecast.flows import compare
-from scorecast.flows.pipeline import Pipeline
-from scorecast.flows.record.stored_reports import report
-from scorecast.flows.record.windows import Window
-from scorecast.flows.settings import load_settings
-from scorecast.flows.steps.plan import Request
 from scorecast.metrics import catalog
 from scorecast.sql.rules import Rules
+from store_support import report, run
 from support import find, score, shop, write_warehouse
 
 SHORTFALL = """
@@ -47,8 +43,8 @@ def test_a_metric_is_one_file(one_more_file, tmp_path, through):
     if through == "compare":
         result = compare(config=config)
     else:
-        Pipeline(load_settings(config)).execute(Request())
-        result = report(load_settings(config), Window()).result
+        run(config)
+        result = report(config).result
     rows = forecasts[forecasts["model"] == "good"].merge(actuals)
     expected = pytest.approx((rows["actual"] - rows["mean"]).clip(lower=0).mean())
     assert score(result, "good")["shortfall"] == expected
@@ -62,7 +58,7 @@ def test_a_metric_is_one_file(one_more_file, tmp_path, through):
 def test_a_format_1_store_reports_after_a_metric_is_added(one_more_file, tmp_path):
     shutil.copytree(Path(__file__).parents[1] / "data/format-1", tmp_path / "evaluations")
     (tmp_path / "scorecast.toml").write_text("")
-    result = report(load_settings(tmp_path / "scorecast.toml"), Window()).result
+    result = report(tmp_path / "scorecast.toml").result
     assert (score(result, "near")["mae"], score(result, "near")["shortfall"]) == (1.5, None)
     assert "before it existed" in find(result.summary["models"], model="near")["unavailable"]["shortfall"]
 

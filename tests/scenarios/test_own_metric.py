@@ -69,7 +69,7 @@ _RUN = """
 import sys
 from scorecast.flows.pipeline import Pipeline
 from scorecast.flows.settings import load_settings
-from scorecast.flows.steps.plan import Request
+from scorecast.flows.record.windows import Request
 print(Pipeline(load_settings(sys.argv[1])).execute(Request()).published.result.to_json())
 """
 OUR_SCORES = """

@@ -3,10 +3,7 @@
 import pandas as pd
 import pytest
 from scorecast.flows import compare
-from scorecast.flows.pipeline import Pipeline, Request
-from scorecast.flows.record.stored_reports import report
-from scorecast.flows.record.windows import Window
-from scorecast.flows.settings import load_settings
+from store_support import report, run
 from support import assert_same, day, find, shop, write_warehouse
 
 TOTALS = """
@@ -33,13 +30,13 @@ def test_after_restatements_and_losses_totals_equal_a_fresh_compare(tmp_path):
     forecasts, actuals = shop(series=5, days=22, horizons=7)
     early = with_total_row(forecasts[forecasts.date <= day(33)], actuals[actuals.date <= day(33)])
     config = write_warehouse(tmp_path / "run", TOTALS, forecasts=early[0], actuals=early[1])
-    Pipeline(load_settings(config)).execute(Request())
+    run(config)
 
     actuals.loc[(actuals.date == day(31)) & (actuals.series_id == "s4"), "actual"] += 50
     forecasts, actuals = with_total_row(forecasts, actuals)
     recent = {"forecasts": forecasts[forecasts.date > day(29)], "actuals": actuals[actuals.date > day(29)]}
     write_warehouse(tmp_path / "run", TOTALS, **recent)
-    found = Pipeline(load_settings(config)).execute(Request()).published.result.summary
+    found = run(config).published.result.summary
 
     fresh = compare(config=write_warehouse(tmp_path / "fresh", TOTALS, forecasts=forecasts, actuals=actuals)).summary
     assert [(total["name"], bool(total["scores"])) for total in fresh["totals"]] == [
@@ -56,13 +53,13 @@ def test_a_total_belongs_to_the_window_of_its_last_period(tmp_path):
     forecasts.loc[(forecasts.model == "good") & (forecasts.date >= day(48)), "mean"] *= 20
     both = with_total_row(forecasts, actuals)
     config = write_warehouse(tmp_path, "", forecasts=both[0], actuals=both[1])
-    Pipeline(load_settings(config)).execute(Request())
+    run(config)
     gates = "".join(
         f'[[gates]]\nmodel = "{model}"\ntotal = "{total}"\nnot_worse_than_before = true\n'
         for model, total in (("good", "lead"), ("high", "lead"), ("high", "sent: total"))
     )
     config.write_text(config.read_text() + TOTALS + gates)
-    found = report(load_settings(config), Window(day(48), day(60))).result.summary
+    found = report(config, day(48), day(60)).result.summary
 
     def scored(name):
         row = find(find(found["totals"], name=name)["scores"], model="high", segment="all")

@@ -11,13 +11,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scorecast.flows import InputError, compare
-from scorecast.flows.pipeline import Request
-from scorecast.flows.record.stored_reports import report
-from scorecast.flows.record.windows import Window
-from scorecast.flows.settings import load_settings
+from scorecast.flows.record.windows import Request, Window
 from scorecast.sql.snapshot import staging
 from scorecast.sql.store.store import Store
-from store_support import EVERYTHING, restate, run, snapshot_of, start
+from store_support import EVERYTHING, report, restate, run, snapshot_of, start
 from support import assert_same, day, find, frame, score, shop, write_warehouse
 
 
@@ -37,7 +34,7 @@ def config(tmp_path):
 
 def test_run_compare_and_report_agree(config):
     stored = run(config).published.result
-    for other in (compare(config=config), report(load_settings(config), Window()).result):
+    for other in (compare(config=config), report(config).result):
         assert_same(other.summary, stored.summary)
         assert_same(other.traces, stored.traces)
 
@@ -48,7 +45,7 @@ def test_hours_share_a_part_for_each_day(tmp_path):
     config = write_warehouse(tmp_path, forecasts=table)
     outcome = run(config)
     assert (outcome.scored, score(outcome.published.result, "forecasts")["n"]) == (3, 60)
-    assert score(report(load_settings(config), Window(day(1), day(1))).result, "forecasts")["n"] == 24
+    assert score(report(config, day(1), day(1)).result, "forecasts")["n"] == 24
 
 
 def test_only_what_changed_is_scored(config):
@@ -99,14 +96,14 @@ def test_a_run_names_a_feed_that_has_stopped(config, table):
     assert find(run(config).published.result.summary["notes"], kind=f"{table}_stopped")["what"] == "2024-01-22"
     assert f"The {table} end at 2024-01-22" in (config.parent / "evaluations/reports/index.html").read_text()
     run(config, Request(Window(day(20), day(20))))
-    assert find(report(load_settings(config), Window()).result.summary["notes"], kind=f"{table}_stopped")
+    assert find(report(config).result.summary["notes"], kind=f"{table}_stopped")
 
 
 def test_a_stopped_feed_is_no_news_in_an_older_report(tmp_path):
     forecasts, actuals = shop()
     config = write_warehouse(tmp_path, forecasts=forecasts[forecasts["date"] < day(35)], actuals=actuals)
     assert run(config).published.result.summary["notes"]
-    assert not report(load_settings(config), Window(end=day(22))).result.summary["notes"]
+    assert not report(config, end=day(22)).result.summary["notes"]
 
 
 @pytest.mark.parametrize("dates_zone", [None, "UTC"])
@@ -155,22 +152,22 @@ def test_forecasts_that_are_all_broken_are_no_success(config):
 def test_report_needs_no_source(tmp_path):
     forecasts, actuals = shop(days=12, models="abc")
     forecasts = forecasts[(forecasts["model"] != "c") | (forecasts["series_id"] != "s3")]
-    settings = load_settings(config := write_warehouse(tmp_path, forecasts=forecasts, actuals=actuals))
+    config = write_warehouse(tmp_path, forecasts=forecasts, actuals=actuals)
     whole = run(config).published
     (tmp_path / "warehouse.duckdb").unlink()
-    summary = report(settings, Window(day(22), day(25)), ["a", "b"]).result.summary
+    summary = report(config, day(22), day(25), models=["a", "b"]).result.summary
     chosen = forecasts[(forecasts["model"] != "c") & forecasts["date"].between(day(22), day(25))]
     assert_same(summary["scores"], compare(chosen, actuals).summary["scores"])
-    assert (settings.workspace / "reports/latest/index.html").read_bytes() == whole.page.read_bytes()
+    assert (tmp_path / "evaluations/reports/latest/index.html").read_bytes() == whole.page.read_bytes()
     with pytest.raises(InputError, match="no forecasts by 'z'"):
-        report(settings, Window(), ["a", "z"])
+        report(config, models=["a", "z"])
 
 
 def test_report_never_mixes_settings(config):
     run(config)
     config.write_text(config.read_text() + "[evaluation]\nservice_level = 0.8")
     run(config, Request(Window(day(20), day(24))))
-    assert_same(report(load_settings(config), Window()).result.summary, compare(config=config).summary)
+    assert_same(report(config).result.summary, compare(config=config).summary)
 
 
 def test_backfill_publishes_each_past_week(config):
@@ -227,7 +224,7 @@ def test_a_newer_store_is_refused_untouched(config):
     manifest = config.parent / "evaluations/store/manifest.json"
     manifest.write_text('{"format": 3}')
     before = snapshot_of(config.parent)
-    for action in (lambda: run(config), lambda: report(load_settings(config), Window())):
+    for action in (lambda: run(config), lambda: report(config)):
         with pytest.raises(InputError, match="format 3"):
             action()
     assert snapshot_of(config.parent) == before
@@ -245,7 +242,7 @@ def test_kill_9_at_many_points(config, tmp_path, lane):
         assert process.returncode == -signal.SIGKILL
         reports = config.parent / "evaluations/reports"
         assert all(page.read_text().endswith("</html>") for page in reports.rglob("index.html"))
-        assert score(report(load_settings(config), Window()).result, "good")["n"] == 12 * 12 * 2
+        assert score(report(config).result, "good")["n"] == 12 * 12 * 2
         assert_equals_fresh_run(config, tmp_path / "fresh")
     assert not list(config.parent.glob("evaluations/store/scratch/*"))
 
@@ -284,6 +281,6 @@ def test_a_full_disk(config, small_disk, tmp_path):
         (small_disk / "ballast").unlink()
         assert snapshot_of(page.parent) == before
         assert (small_disk / "reports/latest/index.html").read_text().endswith("</html>")
-        assert report(load_settings(config), Window()).page.exists()
+        assert report(config).page.exists()
         assert_equals_fresh_run(config, tmp_path / "fresh")
     assert failures >= 5

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scorecast.flows import InputError, compare
-from scorecast.flows.pipeline import Request
-from scorecast.flows.record.windows import Window
+from scorecast.flows.record.windows import Request, Window
 from scorecast.sql.snapshot import staging
 from store_support import reported, restate, run, start
 from support import assert_same, day, frame, shop, write_warehouse

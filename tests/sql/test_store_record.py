@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from scorecast.flows import InputError, compare
-from scorecast.flows.pipeline import Pipeline, Request
-from scorecast.flows.record.windows import Window
+from scorecast.flows.pipeline import Pipeline
+from scorecast.flows.record.windows import Request, Window
 from scorecast.flows.settings import load_settings
 from scorecast.flows.steps import keep
 from scorecast.sql.store.losses import beyond_chance
 from scorecast.sql.store.retention import oldest_day
-from store_support import EVERYTHING, reported, restate, run, stored_scores
+from store_support import EVERYTHING, reported, restate, run, stored_scores, summary
 from support import assert_same, day, frame, score, shop, write_warehouse
 
 
@@ -39,10 +39,6 @@ def whole(scored_shop):
 
 def trim(config, first="2024-01-29"):
     restate(config, f"DELETE FROM forecasts WHERE date < '{first}'; DELETE FROM actuals WHERE date < '{first}'")
-
-
-def summary(config, request=None):
-    return run(config, request).published.result.summary
 
 
 @pytest.mark.parametrize(
