@@ -6,10 +6,10 @@ import tomllib
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, PositiveInt, ValidationError, field_validator, model_validator
+from pydantic import Field, PositiveInt, ValidationError, model_validator
 
 from ..metrics.findings import ALL
-from ..sql.calendar.spec import check_zone
+from ..sql.calendar.spec import Zone
 from ..sql.derive.spec import Total
 from ..sql.errors import InputError
 from ..sql.layouts.spec import ActualsSource, ForecastSource, SeriesSource, TableSpec
@@ -21,6 +21,7 @@ from ..sql.user_metrics import MetricReference
 from .gate_settings import Gate
 from .watching.notifications import Notify
 
+_USUAL_WORKSPACE = "evaluations"
 _SOURCES = ("forecasts", "actuals", "stock", "series")
 
 
@@ -37,16 +38,11 @@ class ReportSettings(Section):
 class Schedule(Section):
     cron: str = "0 6 * * *"
     overdue_after_days: float | None = Field(default=None, gt=0)
-    timezone: str | None = None
-
-    @field_validator("timezone")
-    @classmethod
-    def _known_zone(cls, name: str | None) -> str | None:
-        return check_zone(name)
+    timezone: Zone | None = None
 
 
 class Settings(Inputs):
-    workspace: Path = Path("evaluations")
+    workspace: Path = Path(_USUAL_WORKSPACE)
     keep: Keep = None
     keep_superseded_minutes: float = Field(default=60, ge=0)
     report: ReportSettings = ReportSettings()
@@ -56,7 +52,7 @@ class Settings(Inputs):
 
     @property
     def schedule_zone(self) -> str:
-        return self.schedule.timezone or self.evaluation.timezone or "UTC"
+        return self.schedule.timezone or self.evaluation.zone_or_utc
 
     @model_validator(mode="after")
     def _gates_name_what_exists(self) -> Self:
@@ -114,6 +110,12 @@ def settings_from(values: dict[str, Any], origin: str = "The settings") -> Setti
         raise InputError(f"{origin} cannot be used:{''.join(lines)}") from None
 
 
+def workspace_in(values: dict[str, Any], folder: Path) -> Path | None:
+    """The one that a settings file in `folder` means. None if its `workspace` is no text."""
+    given = values.get("workspace", _USUAL_WORKSPACE)
+    return folder / Path(given).expanduser() if isinstance(given, str) else None
+
+
 def read_values(path: Path) -> dict[str, Any]:
     """The file's content, with its paths made absolute."""
     try:
@@ -125,8 +127,9 @@ def read_values(path: Path) -> dict[str, Any]:
     except ValueError as error:
         raise InputError(f"{path} is not valid TOML in UTF-8: {error}") from None
 
-    folder, workspace = path.absolute().parent, values.get("workspace", "evaluations")
-    values["workspace"] = folder / Path(workspace).expanduser() if isinstance(workspace, str) else workspace
+    folder = path.absolute().parent
+    if workspace := workspace_in(values, folder):
+        values["workspace"] = workspace
     for name in _SOURCES:
         if isinstance(section := values.get(name), dict) and "source" in section and "driver" not in section:
             source = section["source"]

@@ -41,7 +41,7 @@ def forget(
         start=window.start,
         end=window.end,
         side=side,
-        zone=settings.evaluation.timezone or "UTC",
+        zone=settings.evaluation.zone_or_utc,
     )
     with terminal.progress():
         lines = forgetting.forget(settings, choice, really=yes)

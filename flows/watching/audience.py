@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from ...sql.section import Section
 from ..serving.prefect_server import shared_connection
-from ..settings import ReportSettings, Settings
+from ..settings import ReportSettings, Settings, workspace_in
 from ..shelf.folder import Shelf
 from .notifications import Notify
 
@@ -45,11 +45,10 @@ def audience_of(config: Path) -> Audience | None:
         values = _sound_parts(config.read_text(encoding="utf-8-sig", errors="replace"))
     except OSError:
         return None
-    workspace = values.get("workspace", str(Settings.model_fields["workspace"].default))
-    if not isinstance(workspace, str):
+    if not (workspace := workspace_in(values, config.absolute().parent)):
         return None
     return Audience(
-        workspace=config.absolute().parent / Path(workspace).expanduser(),
+        workspace=workspace,
         report=_section(ReportSettings, values.get("report")),
         notify=_section(Notify, values.get("notify")),
     )

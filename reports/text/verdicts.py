@@ -8,10 +8,10 @@ from ...metrics.ranking.doubts import FLAWS
 from ..summary import Summary
 from ..summary.verdicts import Decision, Doubt, GateResult, Verdict
 from .figures import metric_text, share, units
-from .wording import label, names
+from .periods import counted, period_word
+from .wording import label, names, sentences
 
 _SIDES = {"lower": "the model that forecasts less", "higher": "the model that forecasts more"}
-_NAMED_PERIODS = ("hour", "day", "week", "month", "quarter", "year")
 
 
 def headline(verdict: Verdict) -> str:
@@ -48,7 +48,7 @@ def evidence(verdict: Verdict, summary: Summary) -> str:
     size = f"{whose} is {share(verdict.skill_against if verdict.against else verdict.skill)} lower than that of {other}"
     if verdict.interval is None:
         return f"{size}, on too little data for an interval."
-    return " ".join(filter(None, [f"{size} ({_interval(verdict.interval)}).", _outlook(verdict, summary)]))
+    return sentences(f"{size} ({_interval(verdict.interval)}).", _outlook(verdict, summary))
 
 
 def _outlook(verdict: Verdict, summary: Summary) -> str:
@@ -58,12 +58,13 @@ def _outlook(verdict: Verdict, summary: Summary) -> str:
         return f"Any gap is under {LEVEL_WITHIN:.0%}, so either will do."
     wait = _wait(verdict.periods_needed, summary)
     if verdict.standing == "ahead":
-        return f"That is sure across series, but not yet across time. {wait}".strip()
+        return sentences("That is sure across series, but not yet across time.", wait)
     if verdict.interval and verdict.interval[0] > 0:
         return "That MRPS is a rough estimate, and WIS does not confirm the lead."
     race = f"Still in the race: {names([str(verdict.leader), *verdict.not_ruled_out], 5)}."
-    out = f"{race} Ruled out: {names(verdict.ruled_out, 5)}." if verdict.ruled_out else ""
-    return f"{out or (race if verdict.not_ruled_out[1:] else '')} {wait}".strip()
+    if verdict.ruled_out:
+        return sentences(race, f"Ruled out: {names(verdict.ruled_out, 5)}.", wait)
+    return sentences(race if len(verdict.not_ruled_out) > 1 else None, wait)
 
 
 def verdict_sentence(verdict: Verdict, summary: Summary) -> str:
@@ -175,7 +176,7 @@ def decision_evidence(decision: Decision, summary: Summary) -> str:
     size += f" ({_interval(decision.interval, ' of its gain')})."
     if decision.standing == "level":
         return f"{size} The two are level."
-    return f"{size} {_wait(decision.periods_needed, summary)}".strip()
+    return sentences(size, _wait(decision.periods_needed, summary))
 
 
 def decision_sentence(decision: Decision, summary: Summary) -> str:
@@ -229,5 +230,5 @@ def _interval(interval: tuple[float, float], of: str = "") -> str:
 def _wait(periods: int | None, summary: Summary) -> str:
     if periods is None:
         return ""
-    unit = summary.window.period if summary.window.period in _NAMED_PERIODS else "period"
-    return f"About {units(periods)} more {unit}{'s' * (periods > 1)} in the window would settle it."
+    more = counted(periods, f"more {period_word(summary.window.period)}")
+    return f"About {more} in the window would settle it."

@@ -2,9 +2,9 @@
 
 import datetime
 import zoneinfo
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import field_validator
+from pydantic import AfterValidator, field_validator
 
 from ..section import Section
 from .steps import FISCAL, step_named
@@ -15,12 +15,26 @@ Label = Literal["start", "end"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
 
+def _known_zone(name: str) -> str:
+    try:
+        return name and zoneinfo.ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"{name!r} is not a time zone; use a name such as 'Europe/Paris'") from None
+
+
+Zone = Annotated[str, AfterValidator(_known_zone)]
+
+
 class TimeSpec(Section):
     """The keys of [evaluation] that decide the periods."""
 
-    timezone: str | None = None
+    timezone: Zone | None = None
     period: Grain | None = None
     period_label: Label | None = None
+
+    @property
+    def zone_or_utc(self) -> str:
+        return self.timezone or "UTC"
 
     @field_validator("period")
     @classmethod
@@ -36,18 +50,6 @@ class TimeSpec(Section):
             f"{given!r} is not a period; use one such as 'day', 'week', 'month', 'quarter', '30 minutes', "
             "'4 weeks', 'fiscal' or 'integer'"
         )
-
-    @field_validator("timezone")
-    @classmethod
-    def _known_zone(cls, name: str | None) -> str | None:
-        return check_zone(name)
-
-
-def check_zone(name: str | None) -> str | None:
-    try:
-        return name and zoneinfo.ZoneInfo(name).key
-    except (KeyError, ValueError, OSError):
-        raise ValueError(f"{name!r} is not a time zone; use a name such as 'Europe/Paris'") from None
 
 
 def parse_moment(text: str) -> int | datetime.date:

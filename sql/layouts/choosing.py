@@ -9,13 +9,12 @@ from ..errors import InputError, listed
 from ..sources.names import plain
 from .families import Family, families_of
 from .glimpse import Glimpse
-from .names import ForecastPart, Role, is_anonymous, names_a_covariate, names_a_forecast, part_named
+from .names import POINTS, ForecastPart, Role, is_anonymous, names_a_covariate, names_a_forecast, part_named
 from .rivals import doubt_about
 from .table import UserTable
 
-_POINTS = (Role.MEAN, Role.POINT)
 _SPREADS = (Role.SD, Role.VARIANCE, Role.SIZE, Role.ZERO_PROB)
-_OURS = {plain(role) for role in (*_POINTS, Role.VARIANCE, Role.SIZE, Role.ZERO_PROB)}
+_OURS = {plain(role) for role in (*POINTS, Role.VARIANCE, Role.SIZE, Role.ZERO_PROB)}
 _BOOKKEEPING = ("h", "horizon", "step", "fold", "window", "index", "id")
 """Nobody expects these to be ranked, so they need no note."""
 _SHOWN = 12
@@ -41,7 +40,7 @@ def choose(glimpse: Glimpse, columns: list[str], keys: dict[str, list[str]], has
     numbers = [c for c in columns if c not in claimed and (plain(c) in _OURS or glimpse.holds_numbers(c))]
     draws = _numbered_draws(glimpse, numbers) if keys["series_id"] and not given else []
     families = families_of([c for c in numbers if not (draws and c.isdecimal())], given + draws, glimpse)
-    if any(table.spec.theirs(role) for role in _POINTS):
+    if any(table.spec.theirs(role) for role in POINTS):
         return ChosenColumns(_as_set(table, families, given), [])
     families = _with_orphans_placed(table, families, is_set=bool(given))
     forecasts = [family for family in families if family.forecasts]
@@ -92,17 +91,17 @@ def _numbered_draws(glimpse: Glimpse, columns: list[str]) -> list[ForecastPart]:
 def _given_parts(table: UserTable) -> list[ForecastPart]:
     """A list under `mean` or `point` names models. Lists under other keys follow it in order."""
     spec, neighbours = table.spec, {*map(plain, table.names)}
-    models = spec.theirs(*_POINTS)
+    models = spec.theirs(*POINTS)
     parts = []
-    for ours in (ours for ours in spec.columns if ours in (*_POINTS, *_SPREADS, *spec.levels)):
+    for ours in (ours for ours in spec.columns if ours in (*POINTS, *_SPREADS, *spec.levels)):
         theirs = spec.theirs(ours)
         role, number = (Role.LEVEL, f"{spec.levels[ours] * 100:f}%") if ours in spec.levels else (Role(ours), None)
         for place, name in enumerate(theirs):
-            if role in _POINTS and spec.lists_models and not table.find(name):
+            if role in POINTS and spec.lists_models and not table.find(name):
                 # A model may have only quantiles, and no column of its own name.
                 continue
             column = table.require(name, f"{table.section}.columns")
-            if role in _POINTS:
+            if role in POINTS:
                 model = column
             elif len(theirs) == len(models):
                 model = models[place]
@@ -115,7 +114,7 @@ def _given_parts(table: UserTable) -> list[ForecastPart]:
 def _as_set(table: UserTable, families: list[Family], given: list[ForecastPart]) -> list[Family]:
     by_name = {plain(family.name): family for family in families if family.forecasts}
     chosen = []
-    for name in dict.fromkeys(table.spec.theirs(*_POINTS)):
+    for name in dict.fromkeys(table.spec.theirs(*POINTS)):
         if plain(name) not in by_name:
             table.require(name, f"{table.section}.columns")
         chosen.append(by_name[plain(name)])
@@ -129,8 +128,8 @@ def _as_set(table: UserTable, families: list[Family], given: list[ForecastPart])
 def _less_rivals(family: Family, given: list[ForecastPart]) -> Family:
     """A column that the user names is not overruled by one that merely has our name, and a `point` stands alone."""
     named = [part for part in family.parts if part in given]
-    is_certain = {part.role for part in named if part.role in _POINTS} == {Role.POINT}
-    taken = {part.role for part in named} - {Role.LEVEL} | ({*_POINTS} if named else set())
+    is_certain = {part.role for part in named if part.role in POINTS} == {Role.POINT}
+    taken = {part.role for part in named} - {Role.LEVEL} | ({*POINTS} if named else set())
     others = [part for part in family.parts if part.role not in taken]
     return replace(family, parts=tuple(dict.fromkeys(named if is_certain else named + others)))
 

@@ -6,10 +6,8 @@ from dataclasses import dataclass, replace
 from ..sources.names import plain
 from .glimpse import Glimpse
 from .levels import levels_of, only_count
-from .names import ForecastPart, Role, is_anonymous, part_named, whole
+from .names import BOUNDS, POINTS, ForecastPart, Role, is_anonymous, part_named, whole
 
-_POINTS = (Role.MEAN, Role.POINT)
-_BOUNDS = {Role.LOWER, Role.UPPER}
 _USUALLY = 0.9
 """Quantiles that are fitted apart may cross, but rise in at least this share of the rows."""
 
@@ -26,7 +24,7 @@ class Family:
 
     @property
     def points(self) -> list[str]:
-        return self.columns(*_POINTS)
+        return self.columns(*POINTS)
 
     @property
     def levels(self) -> list[tuple[float, str]]:
@@ -72,7 +70,7 @@ def _grouped(parts: list[ForecastPart]) -> list[Family]:
     for part in parts:
         groups[plain(part.model)].append(part)
     return [
-        Family(next((part.model for part in group if part.role in _POINTS), group[0].model), tuple(group))
+        Family(next((part.model for part in group if part.role in POINTS), group[0].model), tuple(group))
         for group in groups.values()
     ]
 
@@ -90,11 +88,11 @@ def _holds(part: ForecastPart, family: Family, given: list[ForecastPart], glimps
         return len(alike) > 1 and glimpse.share_rising([column for _, column in levels_of(alike)]) >= _USUALLY
     if part.role is Role.DRAW:
         return bool(part.model) and len(alike) > 1 and any(other.number == "0" for other in alike)
-    if part.role in _BOUNDS:
-        return bool(part.model) and {other.role for other in family.parts} >= _BOUNDS
+    if part.role in BOUNDS:
+        return bool(part.model) and {other.role for other in family.parts} >= BOUNDS
     if not part.model:
         return True
     sure = [other for other in (*family.parts, *given) if not other.is_weak and plain(other.model) == plain(part.model)]
-    if part.role in _POINTS:
-        return bool(sure) and not any(other.role in _POINTS for other in sure)
+    if part.role in POINTS:
+        return bool(sure) and not any(other.role in POINTS for other in sure)
     return bool(sure) or (part.role is not Role.MEDIAN and bool(family.points))

@@ -1,7 +1,7 @@
 """The quantile levels that one model's columns stand for."""
 
 from ...metrics.arguments import LEVEL_DECIMALS
-from .names import ForecastPart, Role
+from .names import BOUNDS, ForecastPart, Role
 
 
 def _value(number: str) -> float:
@@ -30,7 +30,7 @@ def only_count(parts: list[ForecastPart]) -> bool:
 def levels_of(parts: list[ForecastPart]) -> list[tuple[float, str]]:
     """Each level with its column, rising. A bound without a number has none."""
     quantiles = [part for part in parts if part.role is Role.LEVEL]
-    bounds = [part for part in parts if part.role in (Role.LOWER, Role.UPPER) and part.number]
+    bounds = [part for part in parts if part.role in BOUNDS and part.number]
     found = [(0.5, part) for part in parts if part.role is Role.MEDIAN]
     found += zip(_shares(quantiles), quantiles, strict=True)
     shares = list(zip(_shares(bounds), bounds, strict=True))

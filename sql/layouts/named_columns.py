@@ -15,7 +15,7 @@ from .columns import ALIASES
 from .families import Family
 from .glimpse import Glimpse
 from .mapping import Mapping
-from .names import Role, names_a_method
+from .names import BOUNDS, Role, names_a_method
 from .native import refuse_other_conventions
 from .table import UserTable
 
@@ -100,7 +100,7 @@ def _notes(choice: ChosenColumns, mappings: list[Mapping]) -> list[Note]:
         column
         for family, mapping in zip(choice.families, mappings, strict=True)
         if _is_bare_mean(mapping)
-        for column in family.columns(Role.LOWER, Role.UPPER)
+        for column in family.columns(*BOUNDS)
     ]
     found = {NoteKind.UNUSED_SPREAD: unread, NoteKind.UNUSED_COLUMNS: choice.passed_over}
     return [Note(kind=kind, what=listed(names), n=len(names)) for kind, names in found.items() if names]

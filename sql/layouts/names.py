@@ -25,6 +25,10 @@ class Role(StrEnum):
     PARAMETER = auto()
 
 
+POINTS = (Role.MEAN, Role.POINT)
+BOUNDS = frozenset({Role.LOWER, Role.UPPER})
+
+
 @dataclass(frozen=True, kw_only=True)
 class ForecastPart:
     column: str
@@ -94,7 +98,7 @@ def _role_of(text: str) -> tuple[Role, bool, str | None] | None:
         if found := pattern.fullmatch(text):
             numbers = found.groupdict()
             number = numbers.get("number") or numbers.get("before")
-            return role, is_weak and not (number and role in (Role.LOWER, Role.UPPER)), number
+            return role, is_weak and not (number and role in BOUNDS), number
     return None
 
 

@@ -18,7 +18,7 @@ def check_own_actuals(session: Session, inputs: Inputs, forecasts: Relation, act
     """A few actuals may have been restated since. If most differ, the models were fitted to something else."""
     if "actual" not in forecasts.types or inputs.actuals.transactions or not (forecasts.dated and actuals.dated):
         return []
-    zone = inputs.evaluation.timezone or "UTC"
+    zone = inputs.evaluation.zone_or_utc
     with as_input_errors(forecasts.label):
         ours, theirs = (
             calendar_of(session.table("distinct", relation=side.name, column="date")["value"], grain, zone)
@@ -26,7 +26,7 @@ def check_own_actuals(session: Session, inputs: Inputs, forecasts: Relation, act
         )
         if not theirs or (ours and ours.grain != theirs.grain) or (not ours and inputs.evaluation.period_label):
             return []
-        if (forecasts.types["date"] == "BIGINT") != (actuals.types["date"] == "BIGINT"):
+        if forecasts.has_integer_periods != actuals.has_integer_periods:
             return []
         (found,) = session.rows(
             "reading/own_actuals",

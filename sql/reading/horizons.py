@@ -34,7 +34,7 @@ def with_dates(session: Session, inputs: Inputs, sent: SentForecasts, actuals: R
         horizons = pairs["horizon"].to_numpy()
         if not (np.abs(horizons) < MAX_PERIODS).all() or (horizons % 1).any():
             raise InputError(f"{relation.label}: a horizon must be a whole number of periods, under {MAX_PERIODS:,}.")
-        dates = moved(calendar, pairs["origin"], horizons.astype(np.int64), inputs.evaluation.timezone or "UTC")
+        dates = moved(calendar, pairs["origin"], horizons.astype(np.int64), inputs.evaluation.zone_or_utc)
         lookup = session.register(pairs.append_column("date", dates))
         name = session.define("reading/dated", relation=relation.name, columns=relation.types, dates=lookup)
     return replace(relation, name=name, types=session.types(name), dated=True)
@@ -45,7 +45,7 @@ def _counted_in(
 ) -> Calendar:
     """The actuals' calendar, unless the settings give another period."""
     evaluation, label = inputs.evaluation, sent.relation.label
-    zone, period, theirs = evaluation.timezone or "UTC", evaluation.period, None
+    zone, period, theirs = evaluation.zone_or_utc, evaluation.period, None
     if not len(origins):
         return Calendar("integer" if pa.types.is_integer(origins.type) else "day")
     if actuals.dated and not inputs.actuals.transactions:
@@ -72,7 +72,7 @@ def _counted_in(
 
 def _with_stated_horizons(session: Session, inputs: Inputs, relation: Relation) -> Relation:
     """Where a hub's horizon 1 is not the period after its origin, the origin moves to the period before it."""
-    zone = inputs.evaluation.timezone or "UTC"
+    zone = inputs.evaluation.zone_or_utc
     rows = session.table("reading/stated_horizons", relation=relation.name)
     calendar = calendar_of(pc.unique(rows["date"]), inputs.evaluation.period, zone, "end")
     if calendar is None or not len(rows) or calendar.has_times or rows["origin"].type != rows["date"].type:

@@ -27,6 +27,10 @@ class Relation:
     """The zone that a data frame's dates came with."""
 
     @property
+    def has_integer_periods(self) -> bool:
+        return self.types.get("date") == "BIGINT"
+
+    @property
     def slices(self) -> list[str]:
         return [column for column in self.types if column.startswith("slice:")]
 
@@ -41,7 +45,7 @@ def union(session: Session, names: list[str], labels: list[str]) -> Relation:
     label = labels[0] + (f" (and {len(labels) - 1} more)" if len(labels) > 1 else "")
     if len(names) == 1:
         return _relation(session, names[0], label)
-    integers = {session.types(name).get("date", "none") == "BIGINT" for name in names}
+    integers = {session.types(name).get("date") == "BIGINT" for name in names}
     if len(integers) > 1:
         raise InputError(f"{label}: some periods are dates and some are integers. Use one kind in all files.")
     with as_input_errors(label):

@@ -11,6 +11,7 @@ from ..session import Session, Sql, as_input_errors, reason
 from .names import FILE_MODEL, plain
 from .protocol import Opened, SourceRequest
 
+NOT_ONE_SELECT = "`query` must be a single SELECT, and `where` a single condition."
 _ZONE_MARGIN = datetime.timedelta(days=2)
 """A server's midnight and the user's may lie over a day apart."""
 
@@ -55,7 +56,7 @@ def refuse_query(request: SourceRequest) -> None:
 def require_one_select(session: Session, query: str) -> None:
     statements = session.connection.extract_statements(query)
     if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
-        raise InputError("`query` must be a single SELECT, and `where` a single condition.")
+        raise InputError(NOT_ONE_SELECT)
 
 
 def named(session: Session, opened: Opened, model: str) -> Opened:

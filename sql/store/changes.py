@@ -60,7 +60,7 @@ def with_archive(manifest: Manifest, archive: Archive, damaged: Collection[str])
     manifest = without(manifest, is_damaged, inherited=False) if damaged else manifest
     table = archive.tables_of(archive.feeds[0])["forecasts"] if archive.feeds else None
     if table and (floor := table.floor) is not None:
-        has_dates, rules = table.relation.types["date"] != "BIGINT", manifest.rules
+        has_dates, rules = not table.relation.has_integer_periods, manifest.rules
 
         def is_old(part: StoredPart) -> bool:
             calendar = rules[part.rules].calendar

@@ -37,10 +37,6 @@ class Past:
         total = timeline.total(timeline.digests, np.array([timeline.first]), np.array([through]))
         return digest_of(self._kept.tables["actuals"].id, timeline.first, total.tolist())
 
-    def _read(self, file: StoredFile) -> pa.Table:
-        with pq.ParquetFile(self._kept.files.folder / file.name) as opened:
-            return opened.read()
-
     def _write(self, table: pa.Table, what: str) -> StoredFile:
         folder, name = self._kept.files.folder, f"sums/{secrets.token_hex(8)}-{what}.parquet"
         (folder / name).parent.mkdir(exist_ok=True)
@@ -60,7 +56,7 @@ class Past:
             "store/ids",
             relation=rows.name,
             dates=None if through is None else session.register(dates),
-            older=old and session.register(self._read(old.ids)),
+            older=old and session.register(old.ids.read(kept.files.folder)),
         )
         return replace(rows, name=name)
 
@@ -79,7 +75,7 @@ class Past:
         """For origins that see at least to `history_end`. `terms` stands for the rules."""
         old = self.checkpoint
         usable = old and old.terms == terms and old.through <= history_end
-        return CarriedScales(old.through, self._read(old.scales)) if old and usable else None
+        return CarriedScales(old.through, old.scales.read(self._kept.files.folder)) if old and usable else None
 
     def advance(self, survey: Survey, terms: str, scratch: Path) -> None:
         """Move the checkpoint up to the start of the survey's window."""

@@ -4,6 +4,8 @@ import zlib
 from pathlib import Path
 from typing import Self
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 from pydantic import BaseModel, ConfigDict
 
 from ..durable import flush
@@ -38,6 +40,10 @@ class StoredFile(Saved):
         path = folder / name
         flush(path)
         return cls(name=name, size=path.stat().st_size, checksum=_checksum(path))
+
+    def read(self, folder: Path) -> pa.Table:
+        with pq.ParquetFile(folder / self.name) as file:
+            return file.read()
 
     def is_whole(self, folder: Path, checked_ns: int) -> bool:
         """Its content is read only if something has touched it since `checked_ns`, when it was last found whole."""

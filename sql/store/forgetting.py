@@ -22,7 +22,7 @@ from .day_files import DayWriter
 from .files import StoredFile
 from .kept import days_in
 from .manifest import Manifest, StoredPart
-from .stamps import INTEGER, as_dates
+from .stamps import as_dates
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +71,7 @@ class Forgotten:
 def forget_in(writer: DayWriter, manifest: Manifest, choice: Choice, *, really: bool) -> tuple[Manifest, Forgotten]:
     """Unless `really`, it only counts, and the manifest that it gives is not to be committed."""
     gone, archive = Forgotten(), manifest.archive
-    kinds = [(table.relation.dated, table.relation.types["date"] == INTEGER) for table in archive.tables]
+    kinds = [(table.relation.dated, table.relation.has_integer_periods) for table in archive.tables]
     kinds += [(rules.calendar.grain != "single", not rules.calendar.has_dates) for rules in manifest.rules.values()]
     if not any(choice.fits(*kind) for kind in kinds):
         raise InputError("--from and --to do not fit the store's periods. Give dates, or integers.")
@@ -95,7 +95,7 @@ def forget_in(writer: DayWriter, manifest: Manifest, choice: Choice, *, really: 
 
 def _forget_rows(writer: DayWriter, table: KeptTable, choice: Choice, gone: Forgotten, really: bool) -> KeptTable:
     files, types = writer.files, table.relation.types
-    integers = types["date"] == INTEGER
+    integers = table.relation.has_integer_periods
     if not choice.covers(table.side) or not choice.fits(table.relation.dated, integers):
         return table
     census = files.census(table)
@@ -166,8 +166,7 @@ def _without_models(folder: Path, parts: list[StoredPart], models: Sequence[str]
 
     def copy(file: StoredFile) -> StoredFile:
         if file.name not in copies:
-            with pq.ParquetFile(folder / file.name) as old:
-                rows = old.read()
+            rows = file.read(folder)
             name = f"{file.name.removesuffix('.parquet')}_{secrets.token_hex(2)}.parquet"
             kept = rows.filter(pc.invert(pc.is_in(rows["model"], pa.array(models))))
             pq.write_table(kept, folder / name, compression="zstd", store_schema=False)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from ...metrics.kernels.compiled import Ints
 from ..errors import InputError
@@ -58,9 +57,7 @@ class KeptFiles:
         if not self.has_census(table):
             return self.count(table, self.rows(table, table.days.keys() - self.damaged_days(table)))
         assert table.census
-        with pq.ParquetFile(self.folder / table.census.name) as file:
-            census = file.read()
-        return census.filter(np.isin(days_in(table, census), list(table.days)))
+        return on_days(table, table.census.read(self.folder), table.days)
 
     def dated_census(self, table: KeptTable) -> pa.Table:
         if not self.has_census(table):
@@ -91,6 +88,10 @@ def command_to_forget(table: KeptTable, date: str | int | None) -> str:
 
 def days_in(table: KeptTable, census: pa.Table) -> Ints:
     return days_of(census["date"], table.relation.types["date"])
+
+
+def on_days(table: KeptTable, census: pa.Table, days: Iterable[int]) -> pa.Table:
+    return census.filter(np.isin(days_in(table, census), list(days)))
 
 
 def name_of_day(table: KeptTable, day: int) -> str | int | None:

@@ -14,7 +14,7 @@ from ..specs import Inputs
 from ..survey.census import LevelSets
 from .archive import KeptTable, Side, digest_of
 from .kept import KeptFiles
-from .stamps import INTEGER, MICROSECONDS, TIME_COLUMNS, widest
+from .stamps import MICROSECONDS, TIME_COLUMNS, widest
 
 _DATES_THAT_SHOW_A_PERIOD = 3
 """Two dates may be a week apart by chance."""
@@ -86,7 +86,7 @@ def _new_table(sent: Sent) -> KeptTable:
 
 
 def _kind(relation: Relation) -> tuple[bool, bool]:
-    return relation.dated, relation.types["date"] == INTEGER
+    return relation.dated, relation.has_integer_periods
 
 
 def _beside(files: KeptFiles, table: KeptTable, sent: Sent) -> Match:
@@ -119,7 +119,7 @@ def _is_relabelled(table: KeptTable, sent: Sent, but: Collection[str] = ()) -> b
 
 def _spacing(census: pa.Table, relation: Relation, meaning: dict[str, str]) -> str | None:
     stamps = np.unique(census["date"]) // MICROSECONDS
-    if relation.types["date"] == INTEGER:
+    if relation.has_integer_periods:
         return None
     return grain_shown(stamps) if stamps.size >= _DATES_THAT_SHOW_A_PERIOD else meaning.get("period")
 

@@ -13,7 +13,7 @@ from ..shapes import RowShape
 from ..survey.census import content_columns, outcome_column
 from .archive import KeptTable
 from .day_files import DayWriter, digests_by_day
-from .kept import KeptFiles, days_in
+from .kept import KeptFiles, days_in, on_days
 from .losses import find_standing
 from .meanings import Match, Sent
 from .stamps import as_dates
@@ -56,7 +56,7 @@ def merge(writer: DayWriter, sent: Sent, match: Match) -> Merged:
     old, whole = unseen & table.days.keys(), (unseen - table.days.keys()) | mended
     census, cut = match.kept, set[int]()
     if whole:
-        counted = match.shown.filter(np.isin(days_in(table, match.shown), list(whole)))
+        counted = on_days(table, match.shown, whole)
         table, census = writer.replace_days(table, census, whole, [_within(files.session, match, whole).name], counted)
     if old:
         if sent.side in ("forecasts", "series"):
@@ -81,7 +81,7 @@ def _within(
 ) -> Relation:
     """The source's rows, or these others, on the dates that the source has within those days."""
     types = match.rows.types
-    dates = match.shown.filter(np.isin(days_in(match.table, match.shown), list(days))).select(["date"])
+    dates = on_days(match.table, match.shown, days).select(["date"])
     name = session.define(
         "store/fresh",
         relation=(rows or match.rows).name,

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from ..errors import listed
 from .archive import Archive, KeptTable, Side
-from .kept import command_to_forget, days_in, name_of_day
+from .kept import command_to_forget, days_in, name_of_day, on_days
 from .losses import days_at_an_edge
 from .meanings import Match
 from .merging import Merged
@@ -46,9 +46,7 @@ def kept_of_series(merged: Merged, shown: pa.Table) -> list[str]:
     table = merged.table
     days = [key for key, day in table.days.items() if day.shown is not None and not day.cut_short]
     days = np.intersect1d(days, days_in(table, shown)).tolist()
-    kept, now = (
-        int(np.sum(each.filter(np.isin(days_in(table, each), days))["filled"])) for each in (merged.census, shown)
-    )
+    kept, now = (int(np.sum(on_days(table, each, days)["filled"])) for each in (merged.census, shown))
     if kept <= now:
         return []
     return [

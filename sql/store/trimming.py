@@ -13,7 +13,7 @@ from .archive import Archive, KeptTable, Side
 from .kept import days_in
 from .merging import Merged
 from .retention import oldest_day
-from .stamps import INTEGER, MICROSECONDS, days_of
+from .stamps import MICROSECONDS, days_of
 
 _EPOCH = datetime.date(1970, 1, 1)
 _USUAL_GAP = 7
@@ -26,7 +26,7 @@ def trimmed(archive: Archive, keep: str, merged: Mapping[Side, Merged], today: d
     """Time counts back from the newest date with both a forecast and actuals, so a stalled feed erases nothing."""
     forecasts, actuals = merged["forecasts"], merged["actuals"]
     types = forecasts.table.relation.types
-    integers, days = types["date"] == INTEGER, days_in(forecasts.table, forecasts.census)
+    integers, days = forecasts.table.relation.has_integer_periods, days_in(forecasts.table, forecasts.census)
     sold = days_in(actuals.table, actuals.census)[np.asarray(actuals.census["filled"]) > 0]
     if not forecasts.table.relation.dated or not sold.size:
         return archive
@@ -45,7 +45,7 @@ def trimmed(archive: Archive, keep: str, merged: Mapping[Side, Merged], today: d
     earliest = (int(origins.min(initial=floor)) - history) // _HISTORY_STEP * _HISTORY_STEP
     tables = [
         _from(table, floor if table.side == "forecasts" else earliest)
-        if table.relation.dated and (table.relation.types["date"] == INTEGER) == integers
+        if table.relation.dated and table.relation.has_integer_periods == integers
         else table
         for table in archive.tables
     ]

@@ -10,11 +10,11 @@ from ...errors import InputError
 from ...session import Session, Sql, traced
 from ..arrow_rows import spooled
 from ..formats.table_file import text_schema, tidied
-from ..narrowing import date_bounds, named, table_among
+from ..narrowing import NOT_ONE_SELECT, date_bounds, named, table_among
 from ..patience import retried
 from ..protocol import Opened, SourceRequest
 from .connection import AdbcConnection
-from .drivers import Driver
+from .drivers import COLUMN_AS_IS, Driver
 
 Answer = TypeVar("Answer")
 
@@ -65,12 +65,12 @@ class Database:
         probe = self._session.render("sources/remote_rows", columns=(), dates=None, no_rows=True, **parts)
         schema, nothing = connection.rows(probe)
         if any(map(len, list(nothing))):
-            raise InputError("`query` must be a single SELECT, and `where` a single condition.")
+            raise InputError(NOT_ONE_SELECT)
         text_schema(driver.label, schema.names)
         columns = [(driver.spelled(column.name), driver.reading(column)) for column in schema]
         if dates := date_bounds(request, schema):
             dates = replace(dates, column=driver.spelled(dates.column))
-        if all(reading == Driver.reading(driver, schema[0]) for _, reading in columns):
+        if all(reading == COLUMN_AS_IS for _, reading in columns):
             columns = []
         query = self._session.render("sources/remote_rows", columns=columns, dates=dates, no_rows=False, **parts)
         with traced("sources/remote_rows", query):

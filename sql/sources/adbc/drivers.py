@@ -16,6 +16,7 @@ from ..addresses import Secrets, parse
 from ..patience import CONNECT_SECONDS
 
 RunStep = Callable[[str], pa.Table]
+COLUMN_AS_IS = "sources/column_as_is.sql"
 
 
 def _dotted(*parts: str) -> Sql:
@@ -77,7 +78,7 @@ class Driver:
 
     def reading(self, column: pa.Field) -> str:
         """The step that selects a column."""
-        return "sources/column_as_is.sql"
+        return COLUMN_AS_IS
 
 
 class _StandardDriver(Driver):
