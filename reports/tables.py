@@ -94,7 +94,7 @@ def score_cells(rows: Sequence[Measured], metric: Metric) -> list[Cell]:
     lowest = min(filter(math.isfinite, values), default=math.nan)
     best = {"lower": lowest, "higher": max(filter(math.isfinite, values), default=math.nan)}.get(metric.better or "")
     return [
-        Cell(score_text(row, metric, lowest), _remark(row, metric), "best" if value == best and rows[1:] else "")
+        Cell(score_text(row, metric, lowest), _remark(row, metric), "best" if value == best and len(rows) > 1 else "")
         for row, value in zip(rows, values, strict=True)
     ]
 

@@ -73,4 +73,6 @@ def _described(gone: Forgotten) -> str:
         f"{gone.rows[side]:,} {_ROWS[side]}" + ("" if side == "series" else f" on {len(days):,} dates")
         for side, days in sorted(gone.days.items(), key=lambda item: list(_ROWS).index(item[0]))
     ]
-    return ", ".join(parts + [f"{gone.inherited:,} scores from an earlier release"] * bool(gone.inherited))
+    if gone.inherited:
+        parts.append(f"{gone.inherited:,} scores from an earlier release")
+    return ", ".join(parts)

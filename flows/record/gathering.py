@@ -59,7 +59,8 @@ def gather(
     }
     succession = _succession(settings, holdings, sheet, fresh, scratch)
     parts = dict(sorted((fresh | succession.standing).items()))
-    shown, earlier = part_keys(sheet.periods, calendar), part_keys(sheet.earlier, calendar) if sheet.earlier else ()
+    shown = part_keys(sheet.periods, calendar)
+    earlier = part_keys(sheet.earlier, calendar) if sheet.earlier else ()
     gathered = Gathered(
         holdings=holdings,
         sheet=sheet,

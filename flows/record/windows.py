@@ -86,7 +86,8 @@ def past_windows(settings: Settings, request: Request, calendar: Calendar, score
     spells = Calendar(request.every, WEEKDAYS.index("Monday")).index(calendar.stamp(periods))
     ends = periods[np.append(np.diff(spells) > 0, True)]
     starts = np.maximum(ends - usual_length(settings, calendar) + 1, request.periods(calendar)[0])
-    return list(map(Window, *(calendar.values(calendar.stamp(each)).to_pylist() for each in (starts, ends))))
+    firsts, lasts = (calendar.values(calendar.stamp(each)).to_pylist() for each in (starts, ends))
+    return [Window(first, last) for first, last in zip(firsts, lasts, strict=True)]
 
 
 @dataclass(frozen=True, kw_only=True)

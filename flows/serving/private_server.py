@@ -45,8 +45,9 @@ def private_server(home: Path, serving: bool, meanwhile: Callable[[], object]) -
             "PREFECT_SERVER_SERVICES_SCHEDULER_ENABLED": str(serving),
             "PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "10",
         }
+        port = _USUAL_PORT if serving else 0
         process = subprocess.Popen(
-            [sys.executable, "-P", str(Path(__file__).with_name("server_process.py")), str(_USUAL_PORT * serving)],
+            [sys.executable, "-P", str(Path(__file__).with_name("server_process.py")), str(port)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=stack.enter_context((home / "server.log").open("wb")),

@@ -131,9 +131,9 @@ def trend_chart(
         return None
     values = [y for points in lines.values() for _, y in points]
     unit = metric.unit
-    y = linear_axis(
-        values + [0.0] * (unit == "signed_share"), plain_tick if unit in ("amount", "count") else percent_tick
-    )
+    if unit == "signed_share":
+        values.append(0.0)
+    y = linear_axis(values, plain_tick if unit in ("amount", "count") else percent_tick)
     steps = [step for _, step, _ in rows]
     chart = Chart(title, date_axis(steps, ticks), y)
     if unit == "signed_share":

@@ -33,7 +33,7 @@ class Trace:
         periods, horizons = self.forecasts["period"].to_numpy(), self.forecasts["horizon"].to_numpy()
         origins = np.unique(periods - horizons)
         ends = dict.fromkeys(self.explorer.dates[int(origin)] for origin in origins[[0, -1]] if not np.isnan(origin))
-        whence = f" from the origin{'s' * (len(ends) > 1)} {' to '.join(ends)}" if ends else ""
+        whence = f" from the origin{'s' if len(ends) > 1 else ''} {' to '.join(ends)}" if ends else ""
         if periods.size == compared:
             return f"Made{whence}." if whence else ""
         _, own, theirs = np.intersect1d(periods, self.sales["period"].to_numpy(), return_indices=True)

@@ -113,7 +113,7 @@ class Report:
     @property
     def segments(self) -> list[Segment]:
         """Those to show. A lone segment would only repeat all series."""
-        return self.filled if self.filled[2:] else self.filled[:1]
+        return self.filled if len(self.filled) > 2 else self.filled[:1]
 
     @property
     def leader(self) -> str:

@@ -75,7 +75,7 @@ def accounting(rows: Sequence[RowCount], models: Sequence[ModelFacts]) -> Table:
             for row in rows
         ],
         note=sentences(
-            "Models are compared only on the forecasts that all of them made." if rows[1:] else None,
+            "Models are compared only on the forecasts that all of them made." if len(rows) > 1 else None,
             *(f"{name}: {meaning}." for name, meaning in kinds.values()),
         ),
     )

@@ -93,12 +93,12 @@ def _answer(report: Report) -> str:
     def text(row: Measured) -> str:
         return metric_text(metric, row[metric.name])
 
-    if (lags := [row for row in lags if math.isfinite(row[metric.name])])[1:]:
+    lags = [row for row in lags if math.isfinite(row[metric.name])]
+    dates = sorted((row for row in dates if math.isfinite(row[metric.name])), key=lambda row: row[metric.name])
+    if len(lags) > 1:
         found.append(f"is {text(lags[0])} at lag {lags[0].horizon} and {text(lags[-1])} at lag {lags[-1].horizon}")
     if worst := worst_slice(report, metric):
         found.append(f"reaches {text(worst)} where {worst.slice} is {worst.value or 'empty'}")
-    if not found and (
-        dates := sorted((r for r in dates if math.isfinite(r[metric.name])), key=lambda r: r[metric.name])
-    ):
+    if not found and dates:
         found.append(f"runs from {text(dates[0])} to {text(dates[-1])} over time")
     return f"The {label(metric)} of {report.leader} {', and '.join(found)}." if found else "By lag, date and attribute."

@@ -61,10 +61,12 @@ def _limits(explorer: Explorer, models: int) -> str:
         found.append(f"lists {units(listed)} of the {units(explorer.total)} series")
     if explorer.charted < explorer.total:
         found.append(f"charts {counted(explorer.charted, 'series', 'series')}")
-    return sentences(
-        f"To stay small, this file {' and '.join(found)}: those with the most error, and the surprises." * bool(found),
-        f"The explorer holds the best {len(explorer.models)} of {models:,} models." * (len(explorer.models) < models),
-    )
+    said = []
+    if found:
+        said.append(f"To stay small, this file {' and '.join(found)}: those with the most error, and the surprises.")
+    if len(explorer.models) < models:
+        said.append(f"The explorer holds the best {len(explorer.models)} of {models:,} models.")
+    return sentences(*said)
 
 
 def series_table(report: Report) -> Table:

@@ -18,7 +18,7 @@ def head_to_head(ranking: Sequence[str], pairs: Sequence[Pair], metric: Metric) 
     if not pairs:
         return None
     models, found = ranking[:MODELS_FACING], {(pair.model, pair.against): pair for pair in pairs}
-    places = {model: f"No. {place}" for place, model in enumerate(models, 1)} if models[_NAMED_UP_TO:] else {}
+    places = {model: f"No. {place}" for place, model in enumerate(models, 1)} if len(models) > _NAMED_UP_TO else {}
 
     def cell(pair: Pair | None) -> Cell:
         if pair is None:
@@ -35,7 +35,7 @@ def head_to_head(ranking: Sequence[str], pairs: Sequence[Pair], metric: Metric) 
         note=sentences(
             f"The share of the column's {label(metric)} that the row saves: above zero, the row is better.",
             "Shaded and bold gaps are sure, by the same test as the verdict.",
-            f"These are the best {len(models)} of {len(ranking):,} models." if ranking[MODELS_FACING:] else None,
+            f"These are the best {len(models)} of {len(ranking):,} models." if len(ranking) > MODELS_FACING else None,
         ),
         is_matrix=True,
     )

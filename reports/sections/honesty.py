@@ -16,6 +16,10 @@ _UNFOLDED, _HISTOGRAMS = 6, 30
 """Two rows are in view, and the others fold away. Beyond those, the table of coverage says it in less room."""
 _CENTRAL = ("coverage_50", "coverage_80", "coverage_90")
 _AS_SENT = tuple(f"interval_coverage_{percent}" for percent in INTERVALS)
+_ON_STOCK = (
+    "Demand beyond the stock is unseen, so a sold-out period counts as covered if the order reaches what was "
+    "sold. The next column counts none of those, and the truth lies between the two."
+)
 _SERVICE = ("service_level", "sure_service_level", "expected_service_level", "pinball")
 
 
@@ -51,9 +55,8 @@ def _answer(report: Report) -> str:
     )
     held = f"The 80% range of {best.model} held in {share(best['coverage_80'])} of its forecasts."
     has_range = Form.QUANTILES not in report.forms[best.model] or not math.isnan(best["interval_coverage_80"])
-    return sentences(held * has_range, None if math.isnan(best["service_level"]) else orders) or (
-        "Where sales fell among each model's quantiles."
-    )
+    answer = sentences(held if has_range else None, None if math.isnan(best["service_level"]) else orders)
+    return answer or "Where sales fell among each model's quantiles."
 
 
 def _view(report: Report, segment: Segment) -> HonestyView:
@@ -62,7 +65,6 @@ def _view(report: Report, segment: Segment) -> HonestyView:
     pits = [row for row in segment.own(report.summary.calibration) if row.model in shown]
     tallest = max((max(row.pit) for row in pits), default=0)
     charts = [pit_chart(row.model, row.pit, tallest, report.colours[row.model]) for row in pits]
-    assumed = [row.model for row in scores if row.model in report.assumptions]
     certain = [row.model for row in segment.scores if report.forms[row.model] == {Form.POINT}]
     service = _service(report, scores)
     gaps = [f"Left out, as certain of one number: {names(certain)}."] if certain else []
@@ -71,24 +73,31 @@ def _view(report: Report, segment: Segment) -> HonestyView:
     return HonestyView(
         histograms=charts[:_UNFOLDED],
         more_histograms=charts[_UNFOLDED:],
-        note=sentences(
-            "Where sales fell within each forecast. Flat is honest. High ends mean too sure, a hump means too unsure, "
-            "and a slope means bias.",
-            "For quantiles it is only as fine as their levels." * any(Form.QUANTILES in report.forms[m] for m in shown),
-            f"{names(assumed)} sent no spread: these figures test the assumed Poisson, not the model." * bool(assumed),
-            f"These are the best {_HISTOGRAMS} models." * (len(scores) > _HISTOGRAMS),
-        ),
+        note=_on_histograms(report, scores),
         tables=list(filter(None, [_coverage(report, scores), service])),
         gaps=gaps,
     )
 
 
+def _on_histograms(report: Report, scores: list[Score]) -> str:
+    said = [
+        "Where sales fell within each forecast. Flat is honest. High ends mean too sure, a hump means too unsure, "
+        "and a slope means bias."
+    ]
+    if any(Form.QUANTILES in report.forms[row.model] for row in scores[:_HISTOGRAMS]):
+        said.append("For quantiles it is only as fine as their levels.")
+    if assumed := [row.model for row in scores if row.model in report.assumptions]:
+        said.append(f"{names(assumed)} sent no spread: these figures test the assumed Poisson, not the model.")
+    if len(scores) > _HISTOGRAMS:
+        said.append(f"These are the best {_HISTOGRAMS} models.")
+    return sentences(*said)
+
+
 def _coverage(report: Report, scores: list[Score]) -> Table | None:
     as_sent = given(scores, report.metrics(*_AS_SENT))
-    note = sentences(
-        "How often sales fell in the middle of the forecast. Each share should be near the one in its heading.",
-        "An interval as sent includes both of its ends, which overstates coverage for small counts." * bool(as_sent),
-    )
+    note = "How often sales fell in the middle of the forecast. Each share should be near the one in its heading."
+    if as_sent:
+        note += " An interval as sent includes both of its ends, which overstates coverage for small counts."
     metrics = report.metrics(*_CENTRAL) + as_sent
     return models_table("Did the ranges hold?", scores, metrics, note=note, remarks=report.assumptions)
 
@@ -98,8 +107,7 @@ def _service(report: Report, scores: list[Score]) -> Table | None:
     note = sentences(
         "How often that order would have covered demand, beside how often its distribution promised to. Units are "
         "whole, so the promise is often above the level.",
-        "Demand beyond the stock is unseen, so a sold-out period counts as covered if the order reaches what was "
-        "sold. The next column counts none of those, and the truth lies between the two." * bool(settings.stock),
+        _ON_STOCK if settings.stock else None,
         f"The cost is in units: each one short counts {settings.service_level:g}, and each one over "
         f"{1 - settings.service_level:g}.",
     )

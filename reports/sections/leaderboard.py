@@ -42,12 +42,12 @@ class Board:
 def section(report: Report) -> PageSection:
     scores = report.overall.scores
     models, is_doubtful = counted(len(scores), "model"), report.overall.verdict.standing == "doubtful"
-    doubt = " The data is in doubt, so this order may be wrong." * is_doubtful
+    doubt = " The data is in doubt, so this order may be wrong." if is_doubtful else ""
     return PageSection(
         name="leaderboard",
         label="Leaderboard",
-        question="How do the models compare?" if scores[1:] else "How good is the model?",
-        answer=f"{models}, on {'the same ' if scores[1:] else ''}{counted(scores[0].n, 'forecast')}.{doubt}",
+        question="How do the models compare?" if len(scores) > 1 else "How good is the model?",
+        answer=f"{models}, on {'the same ' if len(scores) > 1 else ''}{counted(scores[0].n, 'forecast')}.{doubt}",
         view={segment.name: _board(report, segment) for segment in report.segments},
         is_open=True,
         warns=is_doubtful,
@@ -72,7 +72,7 @@ def ranking_table(
     columns = [MODEL, *(metric_column(metric, ranks=metric is metrics[0]) for metric in metrics)]
     cells = [[model_cell(row.model, remarks.get(row.model, "")) for row in scores]]
     cells += [score_cells(scores, metric) for metric in metrics]
-    notes = ["The best of each score is bold."] * (len(scores) > 1)
+    notes = ["The best of each score is bold."] if len(scores) > 1 else []
     if any(metric.name in row.estimated for row in scores for metric in metrics):
         notes.append("≈ marks an estimate.")
     if not scores[0].actual:
@@ -80,11 +80,14 @@ def ranking_table(
     elif baseline:
         # Gains on two different baselines must not pass for a ranking.
         is_mixed = len({row.bare for row in baseline}) > 1
-        gains = {row.model: gain_cell(row.skill, "without its spread" * (is_mixed and row.bare)) for row in baseline}
+        gains = {
+            row.model: gain_cell(row.skill, "without its spread" if is_mixed and row.bare else "") for row in baseline
+        }
         columns.append(Column("Gain on baseline", "higher is better"))
         cells.append([gains.get(row.model, Cell(UNDEFINED)) for row in scores])
         notes.append(f"The gain is the share of a trailing average's {label(metrics[0])} that a model saves.")
-        notes += ["A model that sent one number meets that baseline without its spread."] * is_mixed
+        if is_mixed:
+            notes.append("A model that sent one number meets that baseline without its spread.")
     rows = list(map(list, zip(*cells, strict=True)))
     return Table(title="Leaderboard", columns=columns, rows=rows, note=sentences(*notes))
 

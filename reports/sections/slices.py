@@ -76,9 +76,11 @@ def _table(name: str, rows: Sequence[Row], models: list[str], metric: Metric, no
         return cells + [_with_bias(scores[model], by_value[value][model]["bias"]) for model in models]
 
     columns = [Column(name, is_text=True)]
-    columns += [Column("Best here", is_text=True)] * sums_up
-    columns += [Column("Largest bias")] * has_bias
-    columns += [Column(model, is_model=True, order=None if model != models[0] else "descending") for model in models]
+    if sums_up:
+        columns.append(Column("Best here", is_text=True))
+    if has_bias:
+        columns.append(Column("Largest bias"))
+    columns += [Column(model, is_model=True, order="descending" if model == models[0] else None) for model in models]
     cut = f"The columns are the best {len(models)} of {count:,} models; summary.json has all."
     return Table(
         title=f"{metric.label} by {name}",

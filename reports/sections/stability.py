@@ -42,7 +42,9 @@ def _answer(best: Score) -> str:
     moved, gain = best["instability"], best["revision_gain"]
     if not moved:
         return f"{best.model} never changes its number for a date."
-    effect = f", which {'cut' if gain > 0 else 'raised'} its error by {share(abs(gain))}" * (abs(gain) >= _NOTICEABLE)
+    effect = ""
+    if abs(gain) >= _NOTICEABLE:
+        effect = f", which {'cut' if gain > 0 else 'raised'} its error by {share(abs(gain))}"
     return f"{best.model} moves by {share(moved)} from one origin to the next{effect}."
 
 

@@ -72,8 +72,7 @@ def _has_point(row: Surprise) -> bool:
 
 
 def _expected(row: Surprise) -> str:
-    value = row.median if math.isnan(row.mean) else row.mean
-    return roughly(value)
+    return roughly(row.median if math.isnan(row.mean) else row.mean)
 
 
 def _chance(report: Report, row: Surprise) -> str:
@@ -119,7 +118,7 @@ def _table(report: Report, rows: list[Surprise]) -> Table:
         rows=[
             [
                 Cell(row.series_id, link=_link(report, row)),
-                Cell(date_text(row.date) or UNDEFINED, "newest" * row.is_newest),
+                Cell(date_text(row.date) or UNDEFINED, "newest" if row.is_newest else ""),
                 Cell(date_text(row.origin) or UNDEFINED),
                 Cell(units(row.actual)),
                 Cell(_expected(row)),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from ...metrics.findings import ALL
 from ..summary.scores import Score
-from ..summary.totals import TotalScores
+from ..summary.totals import Adding, TotalScores
 from ..tables import MODEL, Cell, Column, Table, first_models, given, model_cell, models_table
 from ..text import verdicts
 from ..text.figures import share, shown_metrics, units
@@ -50,7 +50,7 @@ def total_detail(report: Report, total: TotalScores) -> TotalDetail:
     found += [
         f"{report.names.get(each.segment, (each.segment,))[0]}: {verdicts.verdict_sentence(each, summary)}"
         for each in of_segments
-        if of_segments[1:]
+        if len(of_segments) > 1
     ]
     found += [verdicts.decision_sentence(each, summary) for each in total.decisions if each.segment == ALL]
     found += verdicts.doubts_to_mend(summary)
@@ -68,14 +68,16 @@ def total_detail(report: Report, total: TotalScores) -> TotalDetail:
     return TotalDetail(name=total.name, headline=headline, sentences=found, tables=list(filter(None, tables)))
 
 
+def _how_added(adding: Adding) -> str:
+    estimate = "estimated from quantiles" if adding.from_quantiles else ""
+    return ", ".join(filter(None, [_METHODS[adding.method], estimate]))
+
+
 def _scores(report: Report, total: TotalScores) -> list[Table | None]:
     scores, has_ranges = overall_scores(total), total.by is None or total.sent
     others = [metric.name for metric in shown_metrics(report.summary)] if has_ranges else _OF_POINTS
     metrics = report.metrics(total.verdicts[0].metric, *(each.name for each in given(scores, report.metrics(*others))))
-    remarks = {
-        each.model: ", ".join(filter(None, [_METHODS[each.method], "estimated from quantiles" * each.from_quantiles]))
-        for each in total.adding
-    }
+    remarks = {each.model: _how_added(each) for each in total.adding}
     board = ranking_table(scores, metrics, [row for row in total.baseline if row.segment == ALL], remarks)
     tables: list[Table | None] = [first_models(replace(board, title=f"Ranked by {label(metrics[0])}"))]
     if has_ranges:

@@ -63,7 +63,7 @@ def section(report: Report) -> PageSection | None:
 
 
 def _lead(models: list[str]) -> str:
-    return f"{names(models)} {'lead' if models[1:] else 'leads'}"
+    return f"{names(models)} {'lead' if len(models) > 1 else 'leads'}"
 
 
 def _answer(bottom: _Level, levels: list[_Level]) -> str:
@@ -72,7 +72,7 @@ def _answer(bottom: _Level, levels: list[_Level]) -> str:
     led: dict[str, list[str]] = {}
     for level in levels:
         if level.leaders and level.leaders != bottom.leaders:
-            doubt = "" if level.verdict.decided or level.leaders[1:] else " (not surely)"
+            doubt = "" if level.verdict.decided or len(level.leaders) > 1 else " (not surely)"
             led.setdefault(_lead(level.leaders), []).append(f"“{level.name}”{doubt}")
     if not led:
         held = [f"“{level.name}”" for level in levels if level.leaders]
@@ -89,28 +89,29 @@ def _cells(report: Report, level: _Level, bottom: _Level) -> dict[str, Cell]:
     ):
         covers = ""
         if level.is_ordered_for and not math.isnan(row["service_level"]):
-            covers = f"covers {share(row['service_level'])}" + ", as Poisson" * (row.model in report.assumptions)
-        cells[row.model] = Cell(cell.text, covers, tone * (row.model in leaders))
+            assumed = ", as Poisson" if row.model in report.assumptions else ""
+            covers = f"covers {share(row['service_level'])}{assumed}"
+        cells[row.model] = Cell(cell.text, covers, tone if row.model in leaders else "")
     return cells
 
 
 def _verdict_cell(level: _Level) -> Cell:
     if len(leaders := level.leaders) != 1:
         return Cell("a tie" if leaders else "no winner")
-    return model_cell(leaders[0], _STANDINGS[level.verdict.standing] if level.scores[1:] else "is the only model")
+    return model_cell(leaders[0], _STANDINGS[level.verdict.standing] if len(level.scores) > 1 else "is the only model")
 
 
 def _grid(report: Report, levels: list[_Level]) -> Table:
     summary, columns = report.summary, [_cells(report, level, levels[0]) for level in levels]
     cells = [cell for column in columns for cell in column.values()]
-    note = sentences(
-        "Lower is better. Each column's leader is shaded, in orange where the leader changes.",
-        f"“Covers” is how often an order for a {100 * summary.provenance.settings.service_level:g}% service level "
-        "would have covered the total." * any(cell.remark for cell in cells),
-        "≈ marks an estimate." * any("≈" in cell.text for cell in cells),
-        "Some periods were added as independent; each total says for which models."
-        * any(map(is_assumed_independent, summary.totals)),
-    )
+    notes = ["Lower is better. Each column's leader is shaded, in orange where the leader changes."]
+    if any(cell.remark for cell in cells):
+        percent = 100 * summary.provenance.settings.service_level
+        notes.append(f"“Covers” is how often an order for a {percent:g}% service level would have covered the total.")
+    if any("≈" in cell.text for cell in cells):
+        notes.append("≈ marks an estimate.")
+    if any(map(is_assumed_independent, summary.totals)):
+        notes.append("Some periods were added as independent; each total says for which models.")
     table = Table(
         title="Models by total",
         columns=[MODEL, *(Column(level.name, summary.catalog[level.verdict.metric].label) for level in levels)],
@@ -119,6 +120,6 @@ def _grid(report: Report, levels: list[_Level]) -> Table:
             for model in dict.fromkeys(model for column in columns for model in column)
         ],
         footer=[[Cell("Verdict"), *map(_verdict_cell, levels)]],
-        note=note,
+        note=sentences(*notes),
     )
     return first_models(table)

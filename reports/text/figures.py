@@ -72,7 +72,8 @@ def score_text(row: Measured, metric: Metric, like: float | None = None) -> str:
     """With ≈ before an estimate."""
     value = row[metric.name]
     estimated = metric.name in getattr(row, "estimated", ()) and not math.isnan(value)
-    return "≈" * estimated + metric_text(metric, value, like)
+    text = metric_text(metric, value, like)
+    return f"≈{text}" if estimated else text
 
 
 def shown_metrics(summary: Summary) -> list[Metric]:

@@ -95,10 +95,7 @@ def remarks(verdict: Verdict, summary: Summary) -> list[str]:
         backers: dict[str, list[str]] = {}
         for metric, model in verdict.other_leaders.items():
             backers.setdefault(model, []).append(_label(metric, summary))
-        favoured = [
-            f"{first} favours {model}" + f" (as {'do' if more[1:] else 'does'} {names(more)})" * bool(more)
-            for model, (first, *more) in backers.items()
-        ]
+        favoured = [_favour(model, *labels) for model, labels in backers.items()]
         metric = _label(verdict.metric, summary)
         found.append(f"The scores disagree: {metric} favours {verdict.leader}, but {names(favoured, 4)}.")
     if verdict.mae_is_blind:
@@ -106,6 +103,11 @@ def remarks(verdict: Verdict, summary: Summary) -> list[str]:
     if verdict.wape_favours_low:
         found.append("WAPE rewards a forecast that is too low here, because slow movers mostly sell nothing.")
     return found
+
+
+def _favour(model: str, metric: str, *others: str) -> str:
+    also = f" (as {'do' if len(others) > 1 else 'does'} {names(others)})" if others else ""
+    return f"{metric} favours {model}{also}"
 
 
 def basis_caveat(verdict: Verdict) -> str | None:
@@ -194,7 +196,8 @@ def gate_sentence(gate: GateResult, summary: Summary) -> str:
         size = f" by {share(abs(gate.worse_by))}" if math.isfinite(gate.worse_by) else ""
         found = f"It is {'worse' if gate.value > 0 else 'better'}{size}"
         by_chance = gate.status == "passed" if gate.value > 0 else gate.status == "failed" and not gate.reason
-        found += ", which could be chance" * by_chance
+        if by_chance:
+            found += ", which could be chance"
     else:
         found = "It scores the same"
     if gate.n:

@@ -47,7 +47,7 @@ def baseline_sentence(rows: Sequence[BaselineGain]) -> str | None:
         return "No model beats the built-in baseline, a trailing average of sales."
     return sentences(
         f"The built-in baseline, a trailing average of sales, is not beaten by {names(behind)}.",
-        "A model that sent one number meets it without its spread." * any(row.bare for row in rows),
+        "A model that sent one number meets it without its spread." if any(row.bare for row in rows) else None,
     )
 
 
@@ -70,7 +70,9 @@ def selection(summary: Summary) -> str:
     """How the report was narrowed, if it was."""
     settings = summary.provenance.settings
     lags = ", ".join(str(low) if low == high else f"{low} to {high}" for low, high in settings.horizons)
-    parts = [f"lag {lags}"] * bool(lags) + [f"the models {names(settings.models, 6)}"] * bool(settings.models)
+    parts = [f"lag {lags}"] if lags else []
+    if settings.models:
+        parts.append(f"the models {names(settings.models, 6)}")
     parts += [f"{name} {' or '.join(values)}" for name, values in settings.only.items()]
     return f"A part of the data: only {'; '.join(parts)}." if parts else ""
 

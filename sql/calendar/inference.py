@@ -91,8 +91,9 @@ def _label_by_spans(dates: Dates, actuals: Dates, grain: str) -> Label | None:
 def _forecast_grain(dates: Dates, origins: Dates, actuals: Dates, rules: TimeSpec, lines: bool) -> str:
     stamps = dates.stamps
     own, plain = step_of(stamps), plain_step(stamps)
-    spelled = actuals.relation.grain
-    theirs = None if lines else step_named(spelled) if spelled else step_of(actuals.stamps)
+    spelled, theirs = actuals.relation.grain, None
+    if not lines:
+        theirs = step_named(spelled) if spelled else step_of(actuals.stamps)
     if theirs and theirs.unit == "minute" and (stamps % DAY).any() and not (plain and plain.unit == "minute"):
         # A time of day says that the forecast is not for the whole day.
         plain = theirs

@@ -72,7 +72,7 @@ class Calendar:
     @property
     def window(self) -> int:
         """The periods that a report covers, and that a rate looks back on."""
-        return max(WINDOW_SECONDS // self.seconds * self.has_dates, WINDOW_PERIODS)
+        return max(WINDOW_SECONDS // self.seconds, WINDOW_PERIODS) if self.has_dates else WINDOW_PERIODS
 
     @property
     def week(self) -> int:
@@ -102,7 +102,7 @@ class Calendar:
         if self.starts:
             return fiscal.places_of(np.array(self.starts), stamps // DAY) + self.anchor
         if step is None:
-            return stamps * (self.grain != "single")
+            return np.zeros_like(stamps) if self.grain == "single" else stamps.copy()
         if step.unit == "month":
             return (months_of(stamps) - self._first_unit(self.shift, step)) // step.count
         if step.unit == "day":

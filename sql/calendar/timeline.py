@@ -116,7 +116,7 @@ def build_timeline(
         reasons[calendar.start(periods) < since] = Reason.NO_ACTUAL
         reasons[calendar.start(periods + 1) > until] = Reason.UNFINISHED_PERIOD
     # A period counts in a fingerprint by its rows, and by being known even without any.
-    marks = (periods.astype(np.uint64) * np.uint64(2) + np.uint64(1)) ** np.uint64(5) * (reasons == 0)
+    marks = (periods.astype(np.uint64) * np.uint64(2) + np.uint64(1)) ** np.uint64(5) * (reasons == Reason.SCORED)
     return Timeline(
         first=first,
         reasons=reasons,

@@ -63,9 +63,8 @@ def stock_flag(table: UserTable) -> list[str]:
     """`in_stock`, or its opposite."""
     if table.spec.theirs("out_of_stock"):
         return table.out_of_stock
-    return table.pick("in_stock", *ALIASES["in_stock"]) or (
-        [] if "in_stock" in table.spec.columns else table.out_of_stock
-    )
+    flag = table.pick("in_stock", *ALIASES["in_stock"])
+    return flag if flag or "in_stock" in table.spec.columns else table.out_of_stock
 
 
 def targets(table: UserTable, taken: list[str], *more: str) -> dict[str, list[str]]:

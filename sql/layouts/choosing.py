@@ -156,7 +156,9 @@ def _with_orphans_placed(table: UserTable, families: list[Family], *, is_set: bo
 def _ask(table: UserTable, families: list[Family], doubt: str) -> InputError:
     names = [family.name or family.columns()[0] for family in families]
     likely = next(filter(names_a_forecast, names), names[len(names) // 2])
-    shown = json.dumps(names[:_SHOWN], ensure_ascii=False).removesuffix("]") + (", ...]" if names[_SHOWN:] else "]")
+    shown = json.dumps(names[:_SHOWN], ensure_ascii=False).removesuffix("]") + (
+        ", ...]" if len(names) > _SHOWN else "]"
+    )
     return InputError(
         f"{table.label}: which columns are forecasts? It is open, as {doubt}. Say so in [{table.section}]:\n"
         f"  columns = {{ mean = {shown} }}\n    for rival models, less any column that is none\n"

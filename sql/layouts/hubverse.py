@@ -11,7 +11,8 @@ from .glimpse import Glimpse
 from .mapping import Mapping
 from .table import UserTable
 
-_PREFERENCE = ("quantile", "sample", "pmf", "mean", "median")
+_POINT_TYPES = ("mean", "median")
+_PREFERENCE = ("quantile", "sample", "pmf", *_POINT_TYPES)
 
 
 def _mappings(session: Session, table: UserTable) -> list[Mapping]:
@@ -40,7 +41,7 @@ def _refine(session: Session, relation: str) -> tuple[str, list[Note]]:
             offers[kind["model"]].add(kind["output_type"])
     shared_by = Counter(offer for offered in offers.values() for offer in offered)
     # A distribution always comes before a lone mean or median.
-    ranked = sorted(_PREFERENCE, key=lambda name: (name in _PREFERENCE[3:], -shared_by[name]))
+    ranked = sorted(_PREFERENCE, key=lambda name: (name in _POINT_TYPES, -shared_by[name]))
     chosen = {model: min(offered, key=ranked.index) for model, offered in offers.items()}
 
     left_out: Counter[tuple[str, str]] = Counter()

@@ -88,7 +88,9 @@ def _named_by_column(mapping: Mapping, *, is_alone: bool) -> Mapping:
         # That is what pandas calls a column without a name.
         return replace(mapping, model=None)
     may_follow_file = is_alone and not names_a_method(mapping.model)
-    return replace(mapping, columns=mapping.columns | {"model": [], "file_model": [FILE_MODEL] * may_follow_file})
+    return replace(
+        mapping, columns=mapping.columns | {"model": [], "file_model": [FILE_MODEL] if may_follow_file else []}
+    )
 
 
 def _is_bare_mean(mapping: Mapping) -> bool:

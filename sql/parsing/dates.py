@@ -109,13 +109,10 @@ def parse_dates(
     if not whole:
         best = min(readings.values(), key=lambda moments: moments.count(None))
         unread = sorted(text for text, moment in zip(spelled, best, strict=True) if moment is None)
+        may_be_weeks = decoded(unread[0], "week") != unread[0].lower()
         raise InputError(
             f"{place}: {listed(unread)} cannot be read as a date like the others. Write dates as in 2025-01-31."
-            + (
-                ' If they are weeks, set period = "week" in [evaluation].'
-                if decoded(unread[0], "week") != unread[0].lower()
-                else ""
-            )
+            + (' If they are weeks, set period = "week" in [evaluation].' if may_be_weeks else "")
         )
     moments, *others = whole.values()
     for other in others:

@@ -58,7 +58,7 @@ class SentForecasts:
 
     @property
     def dated_by_end(self) -> bool:
-        return any(plain(column) == "targetenddate" for mapping in self.mappings for column in mapping.of("date"))
+        return plain("target_end_date") in (plain(column) for each in self.mappings for column in each.of("date"))
 
 
 def read_forecasts(sources: SourceReader, inputs: Inputs) -> SentForecasts:

@@ -50,9 +50,8 @@ class Location(Section):
             return self
         if self.source is not None:
             # Or else the keys for a team's own store would be sent to Amazon's.
-            return (
-                self.model_copy(update={"endpoint": other.endpoint}) if other.endpoint and not self.endpoint else self
-            )
+            borrows = other.endpoint and not self.endpoint
+            return self.model_copy(update={"endpoint": other.endpoint}) if borrows else self
         unset = (name for name in _CONNECTION if name == "source" or name not in self.model_fields_set)
         return self.model_copy(update={name: getattr(other, name) for name in unset})
 

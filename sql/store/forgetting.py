@@ -106,7 +106,9 @@ def _forget_rows(writer: DayWriter, table: KeptTable, choice: Choice, gone: Forg
     parts = {"dates": files.session.register(dated.filter(held)), "models": choice.models, "series": choice.series}
 
     def chosen(days: set[int], *, rest: bool) -> str:
-        return files.session.define("store/chosen", relation=files.rows(table, days).name, rest=rest, **parts)
+        return files.session.define(
+            "store/chosen", stored=False, relation=files.rows(table, days).name, rest=rest, **parts
+        )
 
     found, whole = census.filter(held), {*days[held].tolist()} - {*days[~held].tolist()}
     if choice.series:

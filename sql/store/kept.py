@@ -76,7 +76,7 @@ class KeptFiles:
             date = name_of_day(table, broken[0])
             raise InputError(
                 f"The kept {table.side} in {self.folder / files[0]} are damaged or gone"
-                + (f", as are {len(files) - 1:,} more files" if files[1:] else "")
+                + (f", as are {len(files) - 1:,} more files" if len(files) > 1 else "")
                 + ". Restore them from a backup, or put those rows back in the source and run again. To give them up, "
                 + f"run {command_to_forget(table, date)}."
             )

@@ -32,7 +32,8 @@ def cut_short(table: KeptTable, match: Match) -> list[str]:
     which = f" of {listed(dates)}" if table.relation.dated else ""
     return [
         f"The source has only part of the {table.side}{which}, so the whole stays as it was kept. If the source is "
-        f"right, run {command_to_forget(table, dates[0])}" + (", and the same for the others." if dates[1:] else ".")
+        f"right, run {command_to_forget(table, dates[0])}"
+        + (", and the same for the others." if len(dates) > 1 else ".")
     ]
 
 

@@ -30,7 +30,9 @@ class _Header(Saved):
 def _parsed(text: bytes) -> Manifest | int:
     """Or the format, if it is too new. A command looks at the same manifest many times."""
     found = _Header.model_validate_json(text).format
-    return found if found > FORMAT else format_1.migrate(text) if found == 1 else Manifest.model_validate_json(text)
+    if found > FORMAT:
+        return found
+    return format_1.migrate(text) if found == 1 else Manifest.model_validate_json(text)
 
 
 @dataclass(frozen=True)
@@ -124,8 +126,13 @@ class Store:
         if busy:
             return
         # Only scores have readers outside Scorecast, who hold no lease.
-        waits = {"scores/*.parquet": keep_seconds, "sums/*.parquet": keep_seconds, f"{KEPT}/*/*.parquet": 0}
-        for pattern, seconds in (waits | {".*.draft": 0}).items():
+        waits = {
+            "scores/*.parquet": keep_seconds,
+            "sums/*.parquet": keep_seconds,
+            f"{KEPT}/*/*.parquet": 0,
+            ".*.draft": 0,
+        }
+        for pattern, seconds in waits.items():
             for path in self.folder.glob(pattern):
                 with suppress(FileNotFoundError, PermissionError):
                     name = "/".join(path.parts[len(self.folder.parts) :])
