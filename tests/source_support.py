@@ -11,10 +11,10 @@ from scorecast.sql.sources.spec import Location
 from support import assert_same
 
 
-def rows_read(folder, source, scope=None, **settings):
+def rows_read(folder, source, needs=None, **settings):
     """The rows of a source of forecasts as it gives them, and the reader."""
     with closing(Session(Path(tempfile.mkdtemp(dir=folder, prefix=".scratch")), "200MB")) as session:
-        reader = SourceReader(session, scope)
+        reader = SourceReader(session, needs)
         tables = reader.read(Location(source=source, **settings), "forecasts", Hints(date={"date"}))
         return [row for table in tables for row in session.rows("select", relation=table.relation, where=None)], reader
 

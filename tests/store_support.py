@@ -42,6 +42,10 @@ def restate(config, statement="UPDATE actuals SET actual = actual + 1 WHERE date
         connection.execute(statement)
 
 
+def trim(config, first="2024-01-29"):
+    restate(config, f"DELETE FROM forecasts WHERE date < '{first}'; DELETE FROM actuals WHERE date < '{first}'")
+
+
 def snapshot_of(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock"}
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 from scorecast.cli.main import main
-from support import command, frame, shop, write_warehouse
+from support import command, day, frame, shop, write_warehouse
 
 
 @pytest.fixture
@@ -85,6 +85,15 @@ def test_init_names_what_stops_a_run(here, capsys):
     assert main(["init", "forecasts.csv", "--actuals", "sales.csv"]) == 0
     assert "Say what an absent row means" in capsys.readouterr().out
     assert (main(["compare"]), main(["compare", "--missing", "zero"])) == (2, 0)
+
+
+def test_init_suggests_seen_for_a_table_without_origins(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    forecasts, actuals = shop(days=6, history=3)
+    current = forecasts[forecasts["origin"] == day(5)].drop(columns="origin")
+    write_warehouse(tmp_path, forecasts=current, actuals=actuals[actuals["date"] <= day(5)]).unlink()
+    assert main(["init", "warehouse.duckdb"]) == 0
+    assert '# origin = "seen"' in (tmp_path / "scorecast.toml").read_text() and "overwrites" in capsys.readouterr().out
 
 
 def test_names_stay_text_in_the_terminal(here, capsys):

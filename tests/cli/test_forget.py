@@ -57,11 +57,3 @@ def test_forgetting_lets_in_a_smaller_day_and_gives_up_a_damaged_one(config):
     next(config.parent.glob("evaluations/store/kept/actuals/2024-01-01*")).unlink()
     assert main(["forget", "--side", "actuals", "--to", "2024-01-02", "--yes"]) == 0
     assert_same(run(config).published.result.summary, compare(config=config).summary)
-
-
-def test_init_suggests_seen_for_a_table_without_origins(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    current = FORECASTS[FORECASTS["origin"] == day(5)].drop(columns="origin")
-    write_warehouse(tmp_path, forecasts=current, actuals=ACTUALS[ACTUALS["date"] <= day(5)]).unlink()
-    assert main(["init", "warehouse.duckdb"]) == 0
-    assert '# origin = "seen"' in (tmp_path / "scorecast.toml").read_text() and "overwrites" in capsys.readouterr().out

@@ -16,7 +16,7 @@ SOLD = {"a": (3.0, 4.0), "b": (40.0, 38.0)}
 
 
 def workspace(folder, name):
-    shutil.copytree(Path(__file__).parents[1] / "data" / name, folder / "evaluations")
+    shutil.copytree(Path(__file__).parents[2] / "data" / name, folder / "evaluations")
     (folder / "scorecast.toml").write_text("")
     return folder / "scorecast.toml"
 
