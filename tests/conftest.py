@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,26 @@ def chromium():
     if not path:
         _absent("Chromium is not on PATH; install it, or set SCORECAST_BROWSER")
     return path
+
+
+@pytest.fixture(scope="session")
+def firefox():
+    path = shutil.which("firefox-esr") or shutil.which("firefox")
+    if not path:
+        _absent("Firefox is not on PATH; install firefox-esr")
+    return path
+
+
+@pytest.fixture(scope="session")
+def pdftotext():
+    """Gives the text of a PDF's bytes."""
+    if not shutil.which("pdftotext"):
+        _absent("pdftotext is not on PATH; install poppler-utils")
+
+    def text_of(pdf, *options):
+        return subprocess.check_output(["pdftotext", *options, "-", "-"], input=pdf).decode()
+
+    return text_of
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,3 @@
-import os
-import shutil
-
 import pytest
 from playwright.sync_api import sync_playwright
 from scorecast.cli.demo import make_demo
@@ -48,11 +45,3 @@ def demo_page(demo, tmp_path_factory):
 @pytest.fixture(scope="session")
 def flusight(data):
     return compare(data / "flusight")
-
-
-@pytest.fixture(scope="session")
-def firefox():
-    path = shutil.which("firefox-esr") or shutil.which("firefox")
-    if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Firefox is not on PATH; install firefox-esr")
-    return path

@@ -1,7 +1,6 @@
 """The explorer's main paths, in Chromium and in Firefox."""
 
 import re
-import subprocess
 
 import numpy as np
 import pandas as pd
@@ -148,8 +147,8 @@ def test_the_switch_and_the_sorting_of_a_table(page):
         assert len(set(values)) == 2 and values == sorted(values, reverse=descending)
 
 
-def test_print_has_every_segment_and_folded_part(page):
-    text = subprocess.run(["pdftotext", "-", "-"], input=page.pdf(), capture_output=True, check=True).stdout.decode()
+def test_print_has_every_segment_and_folded_part(pdftotext, page):
+    text = pdftotext(page.pdf())
     assert text.count("The share of the column") == 3
     assert "rank_by = mrps" in text
 

@@ -1,7 +1,6 @@
 """Reports as PDF, read back page by page."""
 
 import re
-import subprocess
 
 import numpy as np
 import pandas as pd
@@ -13,12 +12,8 @@ MODELS = [f"model{index:02}" for index in range(25)]
 CATEGORIES = [f"cat{index:02}" for index in range(60)]
 
 
-def pdftotext(pdf, *options):
-    return subprocess.run(["pdftotext", *options, "-", "-"], input=pdf, capture_output=True, check=True).stdout.decode()
-
-
-def height_of(word, pdf):
-    box = re.search(rf'yMin="([\d.]+)" xMax="[\d.]+" yMax="([\d.]+)">{word}<', pdftotext(pdf, "-bbox", "-l", "1"))
+def height_of(word, boxes):
+    box = re.search(rf'yMin="([\d.]+)" xMax="[\d.]+" yMax="([\d.]+)">{word}<', boxes)
     return float(box[2]) - float(box[1])
 
 
@@ -32,7 +27,7 @@ def wide(tmp_path_factory):
 
 
 @pytest.mark.parametrize("scripts", [True, False])
-def test_wide_long_and_folded_tables_print_whole(visit, wide, tmp_path, scripts):
+def test_wide_long_and_folded_tables_print_whole(pdftotext, visit, wide, tmp_path, scripts):
     pdf = visit(wide, java_script_enabled=scripts).pdf(format="A4")
     pages = [page for page in pdftotext(pdf, "-layout").split("\f") if re.search(r"^\s*cat\d\d ", page, re.MULTILINE)]
     assert len(pages) > 4
@@ -44,7 +39,8 @@ def test_wide_long_and_folded_tables_print_whole(visit, wide, tmp_path, scripts)
     assert "No. 12" in pdftotext(pdf) and "rank_by = mrps" in pdftotext(pdf)
 
     narrow = visit(compare(frame("series_id mean actual", ("a", 2, 4))).save(tmp_path)).pdf(format="A4")
-    assert height_of("comparison", pdf) == pytest.approx(height_of("comparison", narrow))
+    heights = [height_of("comparison", pdftotext(each, "-bbox", "-l", "1")) for each in (pdf, narrow)]
+    assert heights[0] == pytest.approx(heights[1])
 
 
 def test_print_is_light_and_has_every_segment(visit, demo_page):
