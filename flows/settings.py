@@ -132,10 +132,7 @@ def read_values(path: Path) -> dict[str, Any]:
         values["workspace"] = workspace
     for name in _SOURCES:
         if isinstance(section := values.get(name), dict) and "source" in section and "driver" not in section:
-            source = section["source"]
-            section["source"] = (
-                [located(each, folder) for each in source] if isinstance(source, list) else located(source, folder)
-            )
+            section["source"] = located(section["source"], folder)
     if isinstance(section := values.get("evaluation"), dict) and isinstance(metrics := section.get("metrics"), dict):
         section["metrics"] = {name: MetricReference(str(given), folder) for name, given in metrics.items()}
     return values

@@ -43,7 +43,11 @@ def is_local(text: str) -> bool:
 
 
 def located(source: object, folder: Path) -> object:
-    """A source of a settings file in `folder`, with a relative path made absolute."""
+    """A source of a settings file in `folder`, with each relative path made absolute."""
+    if isinstance(source, list):
+        return [located(each, folder) for each in source]
+    if isinstance(source, dict):
+        return {model: located(each, folder) for model, each in source.items()}
     return str(folder / os.path.expanduser(source)) if isinstance(source, str) and is_local(source) else source  # noqa: PTH111
 
 

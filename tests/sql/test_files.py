@@ -175,6 +175,15 @@ def test_a_mapping_names_frames():
     assert_same(compare(named, actuals).summary["scores"], compare(forecasts, actuals).summary["scores"])
 
 
+def test_the_paths_of_named_models_are_relative_to_the_settings_file(tmp_path):
+    for name, point in (("one", 5), ("two", 9)):
+        frame("series_id point actual", ("a", point, 3)).to_csv(tmp_path / f"{name}.csv", index=False)
+    config = tmp_path / "scorecast.toml"
+    config.write_text('[forecasts]\nsource = { near = "one.csv", far = ["two.csv"] }')
+    result = compare(config=config)
+    assert [score(result, model)["mae"] for model in ("near", "far")] == [2, 6]
+
+
 def test_ids_of_several_columns():
     table = frame("store sku point actual", (1.0, "a_b", 1, 1), (2.0, "a_b", 3, 1))
     assert compare(table, columns={"series_id": ["store", "sku"]}).summary["costliest"][0]["series_id"] == "2_a_b"
