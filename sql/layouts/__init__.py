@@ -1,11 +1,11 @@
 """The layouts that forecasts come in. To add one, write a `Layout` and list it here."""
 
 from ..sources.names import plain
-from . import hubverse, lokad, named_columns, native, scoringutils, wide
+from . import hubverse, lokad, named_columns, rows_and_lists, scoringutils, wide
 from .columns import FORECAST_NUMBERS, KEYS, LISTS, OUTCOMES
 
 LAYOUTS = (
-    *(module.LAYOUT for module in (hubverse, scoringutils, lokad, native, wide)),
+    *(module.LAYOUT for module in (hubverse, scoringutils, lokad, rows_and_lists, wide)),
     named_columns.NIXTLA,
     named_columns.LAYOUT,
 )

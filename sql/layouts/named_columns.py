@@ -16,10 +16,10 @@ from .families import Family
 from .glimpse import Glimpse
 from .mapping import Mapping
 from .names import BOUNDS, Role, names_a_method
-from .native import refuse_other_conventions
 from .table import UserTable
 
 _OWN_COLUMNS = (Role.MEAN, Role.POINT, Role.SIZE, Role.VARIANCE, Role.ZERO_PROB, Role.SD)
+_CONVENTIONS = ("p", "prob", "r", "dispersion", "overdispersion", "alpha", "theta", "phi")
 _ITEMS = {"sample_id": ("sample", "draw"), "quantile_level": ("quantile",)}
 """Beside one of these, each model's column holds the values of a long forecast."""
 
@@ -38,7 +38,7 @@ def _mappings(session: Session, table: UserTable) -> list[Mapping]:
         [*used(columns), *used(items)], *ALIASES["actual"], "cutoff", "ds", "unique_id", *table.slices
     )
     if not table.find("mean", "point") and table.find("p", "dispersion") and not table.spec.theirs("mean", "point"):
-        refuse_other_conventions(table)
+        _refuse_other_conventions(table)
     choice = choose(glimpse, others, columns, has_model)
     mappings = [_mapping(table, family, columns, items) for family in choice.families]
     if not mappings:
@@ -54,8 +54,19 @@ def _mappings(session: Session, table: UserTable) -> list[Mapping]:
         name for name in others if name not in described and not (is_prophet(table) and glimpse.holds_numbers(name))
     ]
     if len(mappings) == 1 and mappings[0].model is None and _is_bare_mean(mappings[0]):
-        refuse_other_conventions(table)
+        _refuse_other_conventions(table)
     return [replace(mappings[0], unread=unread, notes=_notes(choice, mappings)), *mappings[1:]]
+
+
+def _refuse_other_conventions(table: UserTable) -> None:
+    """A mean would be read as Poisson, while a column beside it may give its spread."""
+    column = table.find(*_CONVENTIONS)
+    if column in table.others(table.spec.theirs(*table.spec.columns)):
+        raise InputError(
+            f"{table.label}: which parameter is the column {column!r}? Libraries differ. Scorecast takes `mean` with "
+            f"`size` or `variance`, where variance = mean + mean²/size. If it is the size, set columns = "
+            f'{{ size = "{column}" }}; otherwise convert or drop it, for example in a `query`.'
+        )
 
 
 def _mapping(table: UserTable, family: Family, columns: dict[str, list[str]], items: dict[str, list[str]]) -> Mapping:

@@ -1,6 +1,5 @@
 """Our own names for forecasts that are lists, or that span several rows."""
 
-from ..errors import InputError
 from ..session import Session
 from .base import Layout, keys, targets, used
 from .columns import FORECAST_NUMBERS, LISTS
@@ -8,7 +7,6 @@ from .glimpse import Glimpse
 from .mapping import Mapping
 from .table import UserTable
 
-_CONVENTIONS = ("p", "prob", "r", "dispersion", "overdispersion", "alpha", "theta", "phi")
 _PAIRED_WITH_VALUE = ("quantile_level", "sample_id", "probability")
 _ALIASES = {"quantile_level": ("quantile",), "sample_id": ("sample",)}
 
@@ -30,17 +28,6 @@ def _mappings(session: Session, table: UserTable) -> list[Mapping]:
     columns = keys(Glimpse(session, table)) | values
     columns |= targets(table, used(columns))
     return [Mapping(table, columns, unread=table.others(used(columns), *table.slices))]
-
-
-def refuse_other_conventions(table: UserTable) -> None:
-    """A mean would be read as Poisson, while a column beside it may give its spread."""
-    column = table.find(*_CONVENTIONS)
-    if column in table.others(table.spec.theirs(*table.spec.columns)):
-        raise InputError(
-            f"{table.label}: which parameter is the column {column!r}? Libraries differ. Scorecast takes `mean` with "
-            f"`size` or `variance`, where variance = mean + mean²/size. If it is the size, set columns = "
-            f'{{ size = "{column}" }}; otherwise convert or drop it, for example in a `query`.'
-        )
 
 
 LAYOUT = Layout("Scorecast", _mappings)
