@@ -42,14 +42,6 @@ class Reading:
     def outcomes(self) -> dict[str, Relation]:
         return {"actuals": self.actuals} | ({"stock": self.stock} if self.stock else {})
 
-    @property
-    def meaning(self) -> str:
-        """What the values in a row stand for, which a hash of the values alone would miss."""
-        relations = (self.forecasts, self.actuals, self.stock, self.series)
-        return repr(
-            [self.level_sets, self.actuals_are_embedded, *(relation and [*relation.types] for relation in relations)]
-        )
-
 
 def read(session: Session, inputs: Inputs, needs: Needs | None = None) -> Reading:
     sources = SourceReader(session, needs)
