@@ -94,6 +94,12 @@ def shop(series=12, days=30, history=20, horizons=2, seed=0, models=("good", "hi
     return forecasts, actuals
 
 
+def ids_with_one_hash():
+    """DuckDB's hash is the same for some ids that differ only in their 8th and 16th letters."""
+    ids = duckdb.sql("SELECT printf('store%03d_sku%04d', a, b) AS id FROM range(99) x(a), range(99) y(b)")
+    return max(ids.aggregate("count(*), min(id), max(id)", "hash(id)").fetchall())[1:]
+
+
 def write_warehouse(folder, settings="", **tables):
     """Write or replace tables in warehouse.duckdb, and return the path of its settings."""
     folder.mkdir(parents=True, exist_ok=True)

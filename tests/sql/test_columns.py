@@ -11,7 +11,7 @@ from scorecast.flows import InputError, compare
 from scorecast.sql.errors import NothingToScore
 from scorecast.sql.layouts.levels import levels_of
 from scorecast.sql.layouts.names import Role, part_named, whole
-from support import day, frame, note_count, score
+from support import day, frame, ids_with_one_hash, note_count, score
 
 LEVELS = np.array([0.1, 0.5, 0.9])
 SOLD = np.tile([7, 10, 10, 13], 8)
@@ -305,3 +305,11 @@ def test_a_hub_s_rounds_are_no_series(tmp_path):
         rows.to_csv(folder / f"{name}-team.csv", index=False)
     actuals = frame("location date observation", ("a", day(0), 1), ("a", day(7), 3))
     assert score(compare(tmp_path, actuals), "team")["mae"] == 1
+
+
+def test_draws_whose_ids_have_one_hash_are_different_draws():
+    rows = pd.concat(
+        KEYS.assign(sample_id=name, value=value, actual=11)
+        for name, value in zip(ids_with_one_hash(), [10, 14], strict=True)
+    )
+    assert compare(rows).to_pandas("forecasts")["mean"].tolist() == [12] * len(KEYS)

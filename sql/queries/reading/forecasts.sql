@@ -28,7 +28,7 @@ SELECT
     CASE shape
         WHEN {{ shapes.TABLE_ROW }} THEN value
         {% if "sample_id" in columns %}WHEN {{ shapes.SAMPLE_ROW }} THEN
-            if(try_cast(sample_id AS UINTEGER)::VARCHAR = sample_id, try_cast(sample_id AS UINTEGER), hash(sample_id) >> 11)
+            if(try_cast(sample_id AS UINTEGER)::VARCHAR = sample_id, try_cast(sample_id AS UINTEGER), text_hash(sample_id) >> 11)
         {% endif %}
         {% if "quantile_level" in columns %}WHEN {{ shapes.QUANTILE_ROW }} THEN round(quantile_level, {{ level_decimals|bound }}){% endif %}
     END::DOUBLE AS item,

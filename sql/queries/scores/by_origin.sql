@@ -1,7 +1,7 @@
 -- Each scaled error's mean over the forecasts of one series from one origin.
 SELECT
     (hash(series_id) % {{ clusters|bound }}::UBIGINT)::BIGINT AS cluster,
-    hash(series_id) AS series,
+    series_id,
     origin,
     model,
     {% if split_by %}{{ split_by }},{% endif %}
@@ -13,4 +13,4 @@ SELECT
     {% endfor %}
 FROM {{ relation }}
 WHERE scaled_n > 0 {% if patterns %}AND pattern IN (FROM {{ patterns }}){% endif %}
-GROUP BY hash(series_id), origin, model {% if split_by %}, {{ split_by }}{% endif %}
+GROUP BY series_id, origin, model {% if split_by %}, {{ split_by }}{% endif %}

@@ -7,11 +7,11 @@ WITH plain AS (
     FROM {{ relation }}
     GROUP BY model, series_id
 ), scaled AS (
-    SELECT model, series, {% for name in scaled %}sum({{ name }}) AS {{ name }}, {% endfor %}
+    SELECT model, series_id, {% for name in scaled %}sum({{ name }}) AS {{ name }}, {% endfor %}
     FROM {{ origins }}
-    GROUP BY model, series
+    GROUP BY model, series_id
 )
 SELECT plain.*, {% for name in scaled %}coalesce(scaled.{{ name }}, 0) AS {{ name }}, {% endfor %}
 FROM plain
-LEFT JOIN scaled ON scaled.model = plain.model AND scaled.series = hash(plain.series_id)
+LEFT JOIN scaled ON scaled.model = plain.model AND scaled.series_id = plain.series_id
 ORDER BY plain.model, plain.series_id
