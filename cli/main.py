@@ -11,6 +11,7 @@ from cyclopts import App, CycloptsError, Parameter
 from . import exits
 from .commands import compare, explain, flows, forget, init, report, serve
 from .crashes import status_of
+from .process import tune_process
 
 app = App(
     name="scorecast",
@@ -51,24 +52,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return show_failure(error)
 
 
-class _WithoutPandas:
-    """pyarrow imports pandas wherever it is installed, only to ask whether a value is a data frame."""
-
-    @staticmethod
-    def find_spec(name: str, path: object = None, target: object = None) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError("The scorecast command does not use pandas", name=name)
-
-
 def start() -> None:
     """The console script: `main`, without the costs that only a longer-lived process should pay."""
-    # With no home folder, numba would keep its kernels in a new folder named "~".
-    if os.path.expanduser("~") == "~":  # noqa: PTH111
-        os.environ["HOME"] = os.devnull
-    # Imports make many objects and no garbage.
-    gc.set_threshold(200_000)
-    if not any(argument.startswith("--dask") for argument in sys.argv):
-        sys.meta_path.insert(0, _WithoutPandas)
+    tune_process()
     # Ending by an exception removes the scratch files and stops any server.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = status_of(main)

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from numba.core import caching
+from numba.core.runtime import rtsys
 
 _RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -40,10 +41,18 @@ def _stamp(file: str) -> str:
     return hashlib.sha256("".join(map(_source, sorted(files))).encode()).hexdigest()
 
 
+class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """numba would first load all that it needs to compile, which takes a third of a second."""
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def disk_cache(function: Callable[..., Any]) -> Any:
     """numba stamps a kernel with its own file alone, though callees and constants from others are compiled in."""
     try:
-        cache = caching.FunctionCache(function)
+        cache = _QuickCache(function)
         stamp = _stamp(function.__code__.co_filename)
     except (RuntimeError, OSError):
         # No folder can be written, as in a read-only install with no home. Each process then compiles for itself.
