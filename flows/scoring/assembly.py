@@ -1,5 +1,6 @@
 """Sorts a chunk's rows into forecasts, and drops duplicates."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from ...metrics.kernels.compiled import Flags, Floats, Ints
 from ...sql.errors import InputError, described, listed
 from ...sql.shapes import MAX_ENTRIES, RowShape
 from ...sql.snapshot.snapshot import Snapshot
-from .runs import ranges, starts_of_runs
+from .runs import numbers_of_runs, ranges, some_of, starts_of_runs
 
 _SHAPES_OF_ROWS = max(RowShape) - RowShape.TABLE_LIST + 1
 """Each shape that spans rows sorts apart, after the one row of any other shape."""
@@ -31,6 +32,20 @@ def _points_as_means(rows: pa.Table) -> pa.Table:
     return pa.table(columns)
 
 
+def _unequal(one: pa.Array, other: pa.Array) -> Flags:
+    """Null equals null, and NaN equals NaN."""
+    if pa.types.is_list(one.type):
+        lengths = pc.list_value_length(one), pc.list_value_length(other)
+        differ = _unequal(*lengths)
+        alike = np.flatnonzero(~differ)
+        one, other = one.take(alike), other.take(alike)
+        differ[alike[pc.list_parent_indices(one).to_numpy()[_unequal(one.flatten(), other.flatten())]]] = True
+        return differ
+    differs = pc.and_(pc.not_equal(one, other), pc.or_(pc.equal(one, one), pc.equal(other, other)))
+    flags: Flags = pc.coalesce(differs, pc.xor(pc.is_null(one), pc.is_null(other))).to_numpy(zero_copy_only=False)
+    return flags
+
+
 class Assembly:
     """The forecasts of some snapshot rows, in order of their keys."""
 
@@ -38,18 +53,17 @@ class Assembly:
         rows = _points_as_means(rows) if snapshot.rules.points_as_means else rows
         self._rows, self._snapshot = rows, snapshot
         key, shape = rows["key"].to_numpy(), rows["shape"].to_numpy()
-        order = np.argsort(key)
-        repeats = np.zeros(0, np.int64)
-        if not starts_of_runs(key[order]).all():
-            order, repeats = self._without_repeats(order, key, shape)
-        self._order = order
-        key = key[order]
-        self._first = np.flatnonzero(starts_of_runs(key))
-        self._stop = np.append(self._first, order.size)[1:]
-        self.key: Ints = key[self._first]
-        self.head: Ints = order[self._first]
+        order, repeats = np.argsort(key), np.zeros(0, np.int64)
+        self.key: Ints = key[order]
+        self.head: Ints = order
         """Each forecast's first row."""
-        self.shape = shape[order[self._stop - 1]]
+        last = order
+        if not starts_of_runs(self.key).all():
+            order, repeats = self._without_repeats(order, key, shape)
+            self._edges = np.append(np.flatnonzero(starts_of_runs(key[order])), order.size)
+            self.head, last = order[self._edges[:-1]], order[self._edges[1:] - 1]
+            self.key = key[self.head]
+        self._order, self.shape = order, shape[last]
         owners = np.searchsorted(self.key, rows["key"].take(repeats).to_numpy())
         whole = self.shape[owners] < RowShape.QUANTILE_ROW
         self.duplicates: Ints = owners[whole]
@@ -58,19 +72,18 @@ class Assembly:
 
     def _without_repeats(self, order: Ints, key: Ints, shape: NDArray[np.int8]) -> tuple[Ints, Ints]:
         """Order each forecast's rows by shape and item, and keep one of those that are alike."""
-        place = np.zeros(key.size, np.int64)
+        place = numbers_of_runs(starts_of_runs(key[order]))
         if self.has("item"):
-            items, ranks = np.unique(self.numbers("item", 0), return_inverse=True)
-            place = np.where(
-                shape >= RowShape.QUANTILE_ROW, (shape - RowShape.TABLE_LIST) * np.int64(items.size) + ranks, 0
-            )
-            order = order[
-                np.argsort(np.cumsum(starts_of_runs(key[order])) * (_SHAPES_OF_ROWS * items.size) + place[order])
-            ]
-        opens = starts_of_runs(key[order], place[order])
+            items = pc.dictionary_encode(self.numbers("item", 0) + 0.0)
+            ranks = np.argsort(np.argsort(items.dictionary.to_numpy()))[items.indices.to_numpy()]
+            ranks += (shape - RowShape.TABLE_LIST.value) * np.int64(len(items.dictionary))
+            ranks *= shape >= RowShape.QUANTILE_ROW.value
+            place = place * (_SHAPES_OF_ROWS * len(items.dictionary)) + ranks[order]
+            by_place = np.argsort(place)
+            order, place = order[by_place], place[by_place]
+        opens = starts_of_runs(place)
         again = np.flatnonzero(~opens)
-        content = self._rows["content"].to_numpy()
-        if (conflicts := order[again[content[order[again]] != content[order[again - 1]]]]).size:
+        if (conflicts := order[again[self._differ(order[again], order[again - 1])]]).size:
             unused = self._snapshot.unused_columns
             hint = (
                 f" If {listed(unused, 6)} tells them apart, add it to `series_id` in `columns`, or filter with `where`."
@@ -81,6 +94,20 @@ class Assembly:
                 "has forecasts that are given twice and disagree", key[conflicts], f"Keep one of each.{hint}"
             )
         return order[opens], order[again]
+
+    def _differ(self, rows: Ints, others: Ints) -> Flags:
+        differ = np.zeros(rows.size, np.bool_)
+        for column in self._rows.columns if rows.size else ():
+            differ |= _unequal(column.take(rows).combine_chunks(), column.take(others).combine_chunks())
+        return differ
+
+    @cached_property
+    def _edges(self) -> Ints:
+        """Where each forecast's rows begin and end in `_order`."""
+        return np.arange(self._order.size + 1)
+
+    def heads(self, forecasts: Ints) -> Ints:
+        return some_of(self.head, forecasts)
 
     def error(self, fault: str, keys: Ints, remedy: str) -> InputError:
         snapshot = self._snapshot
@@ -109,7 +136,7 @@ class Assembly:
         return column in self._rows.column_names
 
     def column(self, name: str, forecasts: Ints) -> pa.ChunkedArray:
-        return self._rows[name].take(self.head[forecasts])
+        return self._rows[name].take(self.heads(forecasts))
 
     def lists(self, column: str, forecasts: Ints) -> tuple[Floats, Ints]:
         """The forecasts' lists, end to end, and the length of each."""
@@ -126,8 +153,9 @@ class Assembly:
 
     def items(self, forecasts: Ints) -> tuple[Ints, Ints]:
         """The rows of forecasts that span rows, end to end, and how many each has."""
-        lengths = self._stop[forecasts] - self._first[forecasts]
-        rows = self._order[ranges(self._first[forecasts], lengths)]
+        starts = self._edges[forecasts]
+        lengths = self._edges[forecasts + 1] - starts
+        rows = some_of(self._order, ranges(starts, lengths))
         own = self._rows["shape"].to_numpy()[rows] == self.shape[forecasts[0]]
         lengths = np.add.reduceat(own, np.cumsum(lengths) - lengths, dtype=np.int64)
         self.refuse_long(forecasts, lengths)

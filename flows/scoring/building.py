@@ -36,10 +36,13 @@ class Builder:
         """The forecasts whose mean or point was read as 0, and what was sent."""
 
     def has_extra_zeros(self, forecasts: Ints) -> Flags:
-        return self._assembly.numbers("zero_prob", 0, self._assembly.head[forecasts]) > 0
+        assembly = self._assembly
+        if not assembly.has("zero_prob"):
+            return np.zeros(forecasts.size, np.bool_)
+        return assembly.numbers("zero_prob", 0, assembly.heads(forecasts)) > 0
 
     def _at_least_zero(self, column: str, forecasts: Ints) -> Floats:
-        values = self._assembly.numbers(column, np.nan, self._assembly.head[forecasts])
+        values = self._assembly.numbers(column, np.nan, self._assembly.heads(forecasts))
         values[~_usable(values)] = np.nan
         negative = values < 0
         self.negative_means.append((forecasts[negative], values[negative]))
@@ -58,14 +61,13 @@ class Builder:
             (RowShape.TABLE_ROW,): self._table_rows,
         }
         for shapes, builder in builders.items():
-            forecasts = np.flatnonzero(
-                wanted & ((self._assembly.shape == shapes[0]) | (self._assembly.shape == shapes[-1]))
-            )
+            shape = self._assembly.shape
+            forecasts = np.flatnonzero(wanted & ((shape == shapes[0].value) | (shape == shapes[-1].value)))
             if forecasts.size:
                 yield from ((rows, built) for rows, built in builder(forecasts) if rows.size)
 
     def _parametric(self, forecasts: Ints) -> Built:
-        head, mean = self._assembly.head[forecasts], self._at_least_zero("mean", forecasts)
+        head, mean = self._assembly.heads(forecasts), self._at_least_zero("mean", forecasts)
         size, zero_prob = self._assembly.numbers("size", np.inf, head), self._assembly.numbers("zero_prob", 0, head)
         if self._assembly.has("variance"):
             given = self._assembly.is_given("variance", forecasts) & (size == np.inf)

@@ -1,25 +1,27 @@
 """Accounts for every forecast that was read: its form, why it is left out, and what is odd about it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from ...metrics import Forecast, Quantiles
 from ...metrics.findings import Count, CountKind, Exclusion
-from ...metrics.kernels.compiled import Flags, Ints
+from ...metrics.kernels.compiled import Flags, Floats, Ints
+from ...metrics.kernels.grouping import add_columns
 from ...sql.calendar.timeline import Reason
 from ...sql.shapes import FORM_OF_SHAPE
 from ...sql.snapshot.snapshot import Snapshot, State
 from .assembly import Assembly
 from .cases import Cases
 
-Counted = list[tuple[CountKind, Ints | Flags | slice]]
+Counted = list[tuple[CountKind, Ints | Flags]]
 """Kinds of count, each with the forecasts of an assembly that it counts."""
 
 
 def count_forecasts(assembly: Assembly, built: Sequence[tuple[Ints, Forecast]], wanted: Flags, valid: Flags) -> Counted:
     counted: Counted = [
-        (Count.READ, slice(None)),
+        (Count.READ, np.ones_like(valid)),
         (Count.READ, assembly.duplicates),
         (Exclusion.DUPLICATE, assembly.duplicates),
         (Count.REPEATED_ROW, assembly.with_repeated_row),
@@ -53,3 +55,15 @@ def count_outcomes(snapshot: Snapshot, cases: Cases, case: Ints, valid: Flags) -
     if snapshot.weights is not None:
         counted.append((Count.NO_WEIGHT, valid & np.isnan(snapshot.weights[cases.series])[case]))
     return counted
+
+
+def count_by_cell(counted: Counted, cell: Ints, cells: int) -> dict[CountKind, Floats]:
+    """`cell` is that of each forecast of the assembly. Kinds that count nothing are left out."""
+    flagged = [(kind, which) for kind, which in counted if which.dtype == np.bool_ and which.any()]
+    counts: dict[CountKind, Floats] = defaultdict(lambda: np.zeros(cells))
+    for (kind, _), n in zip(flagged, add_columns(cell, cells, [flags for _, flags in flagged]), strict=True):
+        counts[kind] += n
+    for kind, which in counted:
+        if which.dtype != np.bool_ and which.size:
+            counts[kind] += np.bincount(cell[which], minlength=cells)
+    return counts

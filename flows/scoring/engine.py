@@ -9,7 +9,7 @@ import pyarrow as pa
 from ...metrics import Forecast, NegativeBinomial, Point, Poisson
 from ...metrics.arguments import MAX_VALUE
 from ...metrics.catalog.metric import measures_of
-from ...metrics.findings import Count, CountKind
+from ...metrics.findings import Count
 from ...metrics.history.look_back import LookBack
 from ...metrics.history.rate_bins import rate_bin
 from ...metrics.kernels.compiled import Flags, Floats, Ints
@@ -20,9 +20,9 @@ from ...sql.snapshot.snapshot import Snapshot, State
 from .assembly import Assembly
 from .building import Builder
 from .cases import Cases, Labels, find_cases, label_cases, look_back, with_own_actuals
-from .counting import count_forecasts, count_outcomes
+from .counting import Counted, count_forecasts, count_outcomes
 from .points import previous_points, rps_of_points, scales_of, step_labels
-from .runs import starts_of_runs
+from .runs import numbers_of_runs, some_of, starts_of_runs
 from .selecting import chosen_rows
 from .suspects import suspect_labels
 from .trials import BAND_MEASURES, OUTSIDE, Distributions, ScoredForecasts, score_distributions, stock_of
@@ -38,22 +38,26 @@ class ScoredChunk:
     slices: dict[str, Labels]
     """The breakdowns: the user's, and ours."""
     steps: dict[str, Labels]
-    """Breakdowns that only the sums have: the steps of `value_added`, and the doubts."""
+    """The steps of `value_added`, which only the sums are broken down by."""
+    suspects: Labels | None
+    first_forecast: Ints
+    """Of each case."""
     model: Ints
     forecasts: ScoredForecasts
     baselines: dict[str, ScoredForecasts]
     """By their `model` in the sums."""
-    counted: list[tuple[CountKind, Ints]]
-    """Kinds of count, each with the keys of the forecasts that it counts."""
+    keys_read: Ints
+    """Of all forecasts, scored or not. `counted` refers to them."""
+    counted: Counted
 
 
 def score_rows(snapshot: Snapshot, rows: pa.Table, *, with_band: bool) -> ScoredChunk:
     assembly = Assembly(chosen_rows(snapshot, rows), snapshot)
     opens = starts_of_runs(assembly.key >> snapshot.codec.model_bits)
-    case = np.cumsum(opens) - 1
-    cases = find_cases(snapshot, assembly.key[opens])
+    firsts, case = np.flatnonzero(opens), numbers_of_runs(opens)
+    cases = find_cases(snapshot, assembly.key[firsts])
     if assembly.has("actual"):
-        cases = with_own_actuals(cases, assembly, np.flatnonzero(opens))
+        cases = with_own_actuals(cases, assembly, firsts)
 
     wanted, builder = (cases.reason == Reason.SCORED)[case], Builder(assembly, snapshot)
     built = list(builder.build(wanted))
@@ -66,16 +70,16 @@ def score_rows(snapshot: Snapshot, rows: pa.Table, *, with_band: bool) -> Scored
     kept = np.flatnonzero(valid)
     if kept.size < valid.size:
         opens = starts_of_runs(case[kept])
-        cases, case = cases[case[kept[opens]]], np.cumsum(opens) - 1
+        cases, firsts, case = cases[case[kept[opens]]], np.flatnonzero(opens), numbers_of_runs(opens)
         place = np.cumsum(valid) - 1
         built = [(place[forecasts], forecast) for forecasts, forecast in built]
-    firsts, model = np.flatnonzero(opens), snapshot.codec.model(assembly.key[kept])
+    model, shape = snapshot.codec.model(some_of(assembly.key, kept)), some_of(assembly.shape, kept)
 
     seen, scales = look_back(snapshot, cases), scales_of(snapshot, cases)
     measures = [*measures_of(snapshot.catalog.values()), OUTSIDE, *(BAND_MEASURES if with_band else [])]
     of_cases = scales | ({} if snapshot.weights is None else {"weight": snapshot.weights[cases.series]})
     scored = score_distributions(snapshot, built, cases, case, measures=measures, of_cases=of_cases)
-    columns, shape = scored.columns, assembly.shape[kept]
+    columns = scored.columns
     for forecasts, sent in builder.negative_means:
         columns["point"][np.searchsorted(kept, forecasts[valid[forecasts]])] = sent[valid[forecasts]]
     is_bare_mean = (shape == RowShape.POISSON.value) & ~builder.has_extra_zeros(kept)
@@ -83,7 +87,7 @@ def score_rows(snapshot: Snapshot, rows: pa.Table, *, with_band: bool) -> Scored
     columns |= previous_points(snapshot, cases, case, model, columns["point"])
     counted.append((Count.NO_SCALE, kept[np.isnan(columns["scale"])] if scales else kept))
 
-    expected = cache(partial(_expected_demand, built, case))
+    expected = cache(partial(_expected_demand, built, case, firsts))
     # With no history, the models' average forecast stands in.
     rate = np.where(np.isnan(seen.rate), expected(), seen.rate) if np.isnan(seen.rate).any() else seen.rate
     is_certain = shape == RowShape.POINT.value
@@ -91,18 +95,20 @@ def score_rows(snapshot: Snapshot, rows: pa.Table, *, with_band: bool) -> Scored
     baselines = _score_baselines(snapshot, cases, seen, of_cases, bare=bare, certain=bool(is_certain.any()))
     pattern = np.bitwise_xor.reduceat(pattern_bits(snapshot.models)[model], firsts)
     pattern[baselines[BASELINE].case] ^= pattern_bits([BASELINE])
-    doubts = {} if assembly.has("actual") else suspect_labels(snapshot, cases, seen, expected)
     return ScoredChunk(
         cases=cases,
         rate=rate,
         segment=np.searchsorted(list(snapshot.rules.segments.values()), rate, side="right") - 1,
         pattern=pattern,
         slices=_our_labels(snapshot, cases, rate) | label_cases(snapshot, assembly, cases, kept, firsts),
-        steps=step_labels(snapshot, cases, case, model, columns["point"]) | doubts,
+        steps=step_labels(snapshot, cases, case, model, columns["point"]),
+        suspects=None if assembly.has("actual") else suspect_labels(snapshot, cases, seen, expected),
+        first_forecast=firsts,
         model=model,
         forecasts=scored,
         baselines=baselines,
-        counted=[(kind, assembly.key[which]) for kind, which in counted],
+        keys_read=assembly.key,
+        counted=counted,
     )
 
 
@@ -114,12 +120,12 @@ def _our_labels(snapshot: Snapshot, cases: Cases, rate: Floats) -> dict[str, Lab
     return labels
 
 
-def _expected_demand(built: Distributions, case: Ints) -> Floats:
+def _expected_demand(built: Distributions, case: Ints, firsts: Ints) -> Floats:
     """The models' average, for each case."""
     expected = np.empty(case.size)
     for forecasts, forecast in built:
         expected[forecasts] = np.clip(forecast.expected_demand(), 0, MAX_VALUE)
-    average: Floats = np.minimum(np.bincount(case, expected) / np.bincount(case), MAX_VALUE)
+    average: Floats = np.minimum(np.add.reduceat(expected, firsts) / np.diff(firsts, append=case.size), MAX_VALUE)
     return average
 
 
@@ -136,6 +142,6 @@ def _score_baselines(
 
     own, plain = np.flatnonzero(fitted), np.flatnonzero(fitted & bare)
     return {
-        BASELINE: scored(own, NegativeBinomial(mean[own], seen.baseline_size[own])),
+        BASELINE: scored(own, NegativeBinomial(some_of(mean, own), some_of(seen.baseline_size, own))),
         BARE_BASELINE: scored(plain, Point(mean[plain]) if certain else Poisson(mean[plain])),
     }

@@ -1,7 +1,6 @@
 """Reduces scores to the additive tables that every report is made from."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -13,13 +12,15 @@ from ...metrics.catalog.metric import sums_of
 from ...metrics.catalog.sums import Adder
 from ...metrics.findings import SalesCount
 from ...metrics.kernels.compiled import Ints
-from ...metrics.kernels.grouping import number_groups, range_by_cell
+from ...metrics.kernels.grouping import add_named, number_groups, number_rows, range_by_cell
+from ...sql.scores.suspects import DOUBT
 from ...sql.scores.tables import HORIZON, SumTable, schema_of, sums_in
 from ...sql.snapshot.snapshot import Batch, Snapshot
 from .cases import Labels
+from .cells import Cells, Grouper
+from .counting import count_by_cell
 from .engine import ScoredChunk
 from .rows import texts
-from .runs import ranges
 from .selecting import chosen_sales, chosen_slots
 from .surprises import pick_surprises
 
@@ -27,32 +28,20 @@ Piece = dict[str, Any]
 """Some rows of a table, by column."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Cells:
-    """A cell for each model in each group of cases."""
-
-    of_forecast: Ints
-    case: Ints
-    """One for each cell, which stands for its group."""
-    model: pa.Array
-
-
 class Reduction:
     def __init__(self, snapshot: Snapshot, chunk: ScoredChunk, *, for_one_window: bool = False) -> None:
-        """Sums that serve one window alone need not keep its dates apart within each horizon."""
-        self._for_one_window = for_one_window
+        """Sums that serve one window alone need not keep its dates apart within each slice."""
         self._snapshot, self._chunk = snapshot, chunk
         self._segments = list(snapshot.rules.segments)
         self._period = snapshot.slots.period[chunk.cases.slot]
-        self._models_in_case = np.bincount(chunk.forecasts.case, minlength=self._period.size)
-        self._first_row = np.cumsum(self._models_in_case) - self._models_in_case
-        self._place_in_case = np.arange(chunk.model.size) - self._first_row[chunk.forecasts.case]
+        self._dates_of_slices = [] if for_one_window else [self._period]
+        self.grouper = Grouper(chunk)
         self.adder = Adder(chunk.forecasts.columns | self._finite_for_all())
 
     def sums(self, batch: Batch, *, opens_batch: bool) -> dict[SumTable, pa.Table]:
         pieces = {
             SumTable.TOTALS: self._totals(),
-            SumTable.SLICES: self._slices(),
+            SumTable.SLICES: [*self._slices(), *self._suspects()],
             SumTable.COUNTS: self._counts(batch) + (self._counts_of_dates(batch) if opens_batch else []),
             SumTable.SURPRISES: list(pick_surprises(self._snapshot, self._chunk)),
         }
@@ -65,7 +54,7 @@ class Reduction:
         schema, tables = schema_of(name, self._snapshot.catalog), []
         for piece in pieces:
             lacking = np.full(len(piece["model"]), np.nan)
-            tables.append(pa.table([piece.get(column, lacking) for column in schema.names], schema.names).cast(schema))
+            tables.append(pa.table([piece.get(column, lacking) for column in schema.names], schema=schema))
         return pa.concat_tables(tables) if tables else schema.empty_table()
 
     def _finite_for_all(self) -> dict[str, Any]:
@@ -74,33 +63,25 @@ class Reduction:
         finite[forecasts.case[forecasts.columns["cross_entropy"] == np.inf]] = False
         return {"finite_for_all": finite[forecasts.case]}
 
-    def _groups(self, labels: Ints) -> tuple[Ints, Ints]:
-        """Each case's group, by label, segment and pattern, and the first case of each group."""
-        return number_groups(labels * len(self._segments) + self._chunk.segment, self._chunk.pattern)
-
-    def _cells(self, group: Ints, firsts: Ints) -> _Cells:
-        sizes = self._models_in_case[firsts]
-        return _Cells(
-            of_forecast=(np.cumsum(sizes) - sizes)[group][self._chunk.forecasts.case] + self._place_in_case,
-            case=np.repeat(firsts, sizes),
-            model=texts(self._chunk.model[ranges(self._first_row[firsts], sizes)], self._snapshot.models),
-        )
-
-    def _keys(self, cells: _Cells) -> Piece:
+    def _keys(self, case: Ints, model: pa.Array) -> Piece:
         return {
-            "period": self._period[cells.case],
-            "segment": texts(self._chunk.segment[cells.case], self._segments),
-            "pattern": self._chunk.pattern[cells.case],
-            "model": cells.model,
+            "period": self._period[case],
+            "segment": texts(self._chunk.segment[case], self._segments),
+            "pattern": self._chunk.pattern[case],
+            "model": model,
         }
 
-    def _reach(self, group: Ints, groups: int) -> Callable[[_Cells], Piece]:
-        """Gives the shortest and longest horizon in the group of each cell."""
-        slots, slot = self._snapshot.slots, self._chunk.cases.slot
-        dated = slots.has_origin[slot]
-        low, high = range_by_cell(group[dated], groups, slots.horizon[slot[dated]])
+    def _keys_of(self, forecast: Ints) -> Piece:
+        chunk = self._chunk
+        return self._keys(chunk.forecasts.case[forecast], texts(chunk.model[forecast], self._snapshot.models))
+
+    def _reach(self, cells: Cells) -> Callable[[Ints], Piece]:
+        """Gives the shortest and longest horizon in the group of each case."""
+        slots, slot, group = self._snapshot.slots, self._chunk.cases.slot, cells.group_of_case
+        dated = slice(None) if slots.has_origin.all() else slots.has_origin[slot]
+        low, high = range_by_cell(group[dated], cells.groups, slots.horizon[slot[dated]])
         ends = {"shortest": pa.array(low, mask=low > high), "horizon": pa.array(high, mask=low > high)}
-        return lambda cells: {name: values.take(group[cells.case]) for name, values in ends.items()}
+        return lambda case: {name: values.take(group[case]) for name, values in ends.items()}
 
     def _horizons(self) -> Labels:
         slots, slot = self._snapshot.slots, self._chunk.cases.slot
@@ -110,42 +91,53 @@ class Reduction:
         return Labels(coded.indices.to_numpy().astype(np.int64)[slot - own.start], names)
 
     def _totals(self) -> list[Piece]:
-        catalog = self._snapshot.catalog
-        group, firsts = self._groups(self._period)
-        reach = self._reach(group, firsts.size)
-        cells = self._cells(group, firsts)
-        sums = self.adder.add_up(sums_in(SumTable.TOTALS, catalog), cells.of_forecast, cells.case.size)
-        pieces = [self._keys(cells) | reach(cells) | sums]
-        for name, baseline in self._chunk.baselines.items():
-            cell, firsts = number_groups(group[baseline.case], self._chunk.pattern[baseline.case])
-            cells = _Cells(of_forecast=cell, case=baseline.case[firsts], model=pa.repeat(name, firsts.size))
-            pieces.append(
-                self._keys(cells)
-                | reach(cells)
-                | Adder(baseline.columns).add_up(sums_of(catalog.of_baseline), cell, firsts.size)
-            )
+        catalog, chunk = self._snapshot.catalog, self._chunk
+        cells = self.grouper.cells([self._period])
+        reach = self._reach(cells)
+        sums = self.adder.add_up(sums_in(SumTable.TOTALS, catalog), cells.of_forecast, cells.forecast.size)
+        pieces = [self._keys_of(cells.forecast) | reach(chunk.forecasts.case[cells.forecast]) | sums]
+        for name, baseline in chunk.baselines.items():
+            cell, firsts = number_groups(cells.group_of_case[baseline.case], chunk.pattern[baseline.case])
+            case = baseline.case[firsts]
+            sums = Adder(baseline.columns).add_up(sums_of(catalog.of_baseline), cell, firsts.size)
+            pieces.append(self._keys(case, pa.repeat(name, case.size)) | reach(case) | sums)
         return pieces
 
-    def _slices(self) -> list[Piece]:
-        sums, pieces = sums_in(SumTable.SLICES, self._snapshot.catalog), []
-        for dimension, labels in (self._chunk.slices | self._chunk.steps | {HORIZON: self._horizons()}).items():
-            period = 0 if dimension == HORIZON and self._for_one_window else self._period
-            cells = self._cells(*self._groups(period * len(labels.texts) + labels.codes))
-            count = cells.case.size
-            names = {"dimension": pa.repeat(dimension, count), "value": texts(labels.codes[cells.case], labels.texts)}
-            pieces.append(self._keys(cells) | names | self.adder.add_up(sums, cells.of_forecast, count))
-        return pieces
+    def _slices(self) -> Iterator[Piece]:
+        """The forecasts are added up once, by all the dimensions together."""
+        dimensions = self._chunk.slices | self._chunk.steps | {HORIZON: self._horizons()}
+        cells = self.grouper.cells([*self._dates_of_slices, *(labels.codes for labels in dimensions.values())])
+        sums = sums_in(SumTable.SLICES, self._snapshot.catalog)
+        joint = self.adder.add_up(sums, cells.of_forecast, cells.forecast.size)
+        for dimension, labels in dimensions.items():
+            cell, keys = self._regrouped(cells.forecast, self._dates_of_slices, dimension, labels)
+            yield keys | add_named(cell, len(keys["model"]), joint)
+
+    def _suspects(self) -> Iterator[Piece]:
+        """Always by date, as a doubt names its first and its last."""
+        if labels := self._chunk.suspects:
+            forecasts = np.flatnonzero((labels.codes > 0)[self._chunk.forecasts.case])
+            cell, keys = self._regrouped(forecasts, [self._period], DOUBT, labels)
+            adder = Adder({name: values[forecasts] for name, values in self.adder.columns.items()})
+            yield keys | adder.add_up(sums_in(SumTable.SLICES, self._snapshot.catalog), cell, len(keys["model"]))
+
+    def _regrouped(self, forecasts: Ints, dates: list[Ints], dimension: str, labels: Labels) -> tuple[Ints, Piece]:
+        """The cell of each of these forecasts in one dimension, and the keys of those cells."""
+        chunk, case = self._chunk, self._chunk.forecasts.case[forecasts]
+        keys = [each[case] for each in (*dates, labels.codes, chunk.segment)]
+        cell, firsts = number_rows([*keys, chunk.model[forecasts]], chunk.pattern[case])
+        value = texts(labels.codes[case[firsts]], labels.texts)
+        return cell, self._keys_of(forecasts[firsts]) | {"dimension": pa.repeat(dimension, firsts.size), "value": value}
 
     def _counts(self, batch: Batch) -> list[Piece]:
         codec, slots, models = self._snapshot.codec, self._snapshot.slots, self._snapshot.models
-        first, cases = batch.parts[0].slots.start, self._chunk.cases
+        first, cases, keys = batch.parts[0].slots.start, self._chunk.cases, self._chunk.keys_read
         periods, place = np.unique(slots.period[first : batch.parts[-1].slots.stop], return_inverse=True)
+        cell = (place * len(models))[codec.slot(keys) - first] + codec.model(keys)
         pieces = []
-        for kind, keys in self._chunk.counted:
-            if keys.size:
-                n = np.bincount(place[codec.slot(keys) - first] * len(models) + codec.model(keys))
-                period, model = np.divmod(np.flatnonzero(n), len(models))
-                pieces.append(_count(kind, periods[period], n[n > 0]) | {"model": texts(model, models)})
+        for kind, n in count_by_cell(self._chunk.counted, cell, periods.size * len(models)).items():
+            period, model = np.divmod(np.flatnonzero(n), len(models))
+            pieces.append(_count(kind, periods[period], n[n > 0]) | {"model": texts(model, models)})
         # Several origins may forecast one sale.
         sold = np.flatnonzero(cases.actual > 0)
         if periods.size < place.size:

@@ -18,6 +18,18 @@ def starts_of_runs(*columns: NDArray[Any]) -> Flags:
     return opens
 
 
+def numbers_of_runs(opens: Flags) -> Ints:
+    """Each row's run, from `starts_of_runs`."""
+    numbers = opens.astype(np.int64)
+    numbers[:1] = 0
+    return np.cumsum(numbers, out=numbers)
+
+
+def some_of(values: NDArray[Any], rows: Ints) -> NDArray[Any]:
+    """`values[rows]` for distinct, rising rows. They are mostly all, and then nothing is copied."""
+    return values if rows.size == len(values) else values[rows]
+
+
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """The ranges from each start, end to end."""
     ends = np.cumsum(lengths)

@@ -8,14 +8,12 @@ from ...metrics.history.chance import SURE_VOLUME
 from ...metrics.history.look_back import LookBack
 from ...metrics.kernels.compiled import Flags, Floats
 from ...metrics.ranking.doubts import DoubtKind
-from ...sql.scores.suspects import DOUBT, suspect_label
+from ...sql.scores.suspects import suspect_label
 from ...sql.snapshot.snapshot import Snapshot, State
 from .cases import Cases, Labels
 
 
-def suspect_labels(
-    snapshot: Snapshot, cases: Cases, seen: LookBack, expected: Callable[[], Floats]
-) -> dict[str, Labels]:
+def suspect_labels(snapshot: Snapshot, cases: Cases, seen: LookBack, expected: Callable[[], Floats]) -> Labels | None:
     """`expected` gives each case's average forecast. There are no labels where all is sound."""
     timeline = snapshot.timeline
     found: dict[DoubtKind, tuple[Flags, Floats | float]] = {}
@@ -38,8 +36,8 @@ def suspect_labels(
         found[DoubtKind.SOLD_OUT] = cases.are(State.SOLD_OUT), 1
     flags = [each for each, _ in found.values()]
     if not any(each.any() for each in flags):
-        return {}
+        return None
     # A case counts under its first doubt only.
     codes = np.select(flags, [100 * place + np.ceil(100 * share) for place, (_, share) in enumerate(found.values())])
     texts = [suspect_label(kind, percent) for kind in found for percent in range(1, 101)]
-    return {DOUBT: Labels(codes.astype(np.int64), ["", *texts])}
+    return Labels(codes.astype(np.int64), ["", *texts])

@@ -14,6 +14,7 @@ from ...metrics.kernels.compiled import Floats, Ints
 from ...sql.errors import InputError
 from ...sql.snapshot.snapshot import Snapshot, State
 from .cases import Cases
+from .runs import some_of
 
 BAND = {"low": 0.1, "high": 0.9}
 """The quantiles that are kept with each score, for charts."""
@@ -58,7 +59,7 @@ def score_distributions(
     ordered = {rules.service_level for measure in measures if measure.uses_order}
     band = sorted(ordered | {BAND[measure.name] for measure in measures if measure in BAND_MEASURES})
     for forecasts, forecast in built:
-        own = case if len(built) == 1 else case[forecasts]
+        own = some_of(case, forecasts)
         trial = Trial(
             forecast=forecast,
             actual=cases.actual[own],

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 
+from ...metrics.kernels.compiled import Ints
 from ...sql.scores.by_series import SeriesSums, dimensions_of
 from ...sql.scores.reader import ScoreReader
 from ...sql.scores.rows import Span, SpanFilter
 from ...sql.scores.spool import Spool
-from ...sql.scores.tables import SumTable, schema_of
+from ...sql.scores.tables import SLICE, SumTable, schema_of
 from ...sql.session import Session
 from ...sql.snapshot.sales import sales_within
 from ...sql.snapshot.snapshot import Batch, Snapshot
@@ -50,6 +52,14 @@ class SnapshotRows:
         return scored_rows(self.snapshot, score_rows(self.snapshot, rows, with_band=True))
 
 
+def _whole_origins(origins: Ints, batches: Sequence[Batch]) -> list[range]:
+    """For each batch, the origins that no other has forecasts from. `origins` are those of the slots."""
+    starts = [batch.parts[0].slots.start for batch in batches]
+    before = np.maximum.accumulate([origins.min() - 1, *np.maximum.reduceat(origins, starts)])[:-1]
+    after = np.minimum.accumulate([origins.max() + 1, *np.minimum.reduceat(origins, starts)[::-1]])[::-1][1:]
+    return [range(newest + 1, oldest) for newest, oldest in zip(before, after, strict=True)]
+
+
 def score_snapshot(session: Session, snapshot: Snapshot) -> ScoreReader:
     catalog = snapshot.catalog
     spools = {table: Spool(snapshot.folder, schema_of(table, catalog)) for table in SumTable}
@@ -57,15 +67,21 @@ def score_snapshot(session: Session, snapshot: Snapshot) -> ScoreReader:
         snapshot.folder, catalog, dimensions_of(slice_columns(snapshot), snapshot.evaluation.varying_slices)
     )
 
-    def add_up(work: tuple[Batch, int]) -> None:
-        batch, number = work
+    origins = (snapshot.slots.period - snapshot.slots.horizon) * snapshot.slots.has_origin.any()
+
+    def add_up(work: tuple[Batch, int, range]) -> None:
+        batch, number, whole_origins = work
         chunk = score_rows(snapshot, snapshot.rows(number), with_band=False)
         reduction = Reduction(snapshot, chunk, for_one_window=True)
         for name, table in reduction.sums(batch, opens_batch=number == batch.chunks.start).items():
             spools[name].append(table)
-        of_series.add(select_rows(snapshot, chunk, slice(None), of_series.keys), reduction.adder)
+        labels = [chunk.slices[name.removeprefix(SLICE)].codes for name in of_series.dimensions.of_rows]
+        cells = reduction.grouper.cells([origins[chunk.cases.slot], chunk.cases.series, *labels])
+        keys = select_rows(snapshot, chunk, cells.forecast, of_series.keys)
+        of_series.add_cells(keys, cells.of_forecast, reduction.adder, whole_origins)
 
-    chunks = [(batch, number) for batch in snapshot.batches for number in batch.chunks]
+    batches = zip(snapshot.batches, _whole_origins(origins, snapshot.batches), strict=True)
+    chunks = [(batch, number, whole) for batch, whole in batches for number in batch.chunks]
     announce("Scoring", 0, len(chunks))
     with scoring_pool(len(chunks)) as pool:
         for done, _ in enumerate(pool.map(add_up, chunks), 1):

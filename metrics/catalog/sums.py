@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..forms.forecast import Forecast, Scores
 from ..kernels.compiled import Flags, Floats, Ints
-from ..kernels.grouping import add_columns, spread_by_cell
+from ..kernels.grouping import add_named, spread_by_cell
 
 Columns = Mapping[str, Floats]
 """Arrays of one length, by name."""
@@ -138,12 +138,18 @@ class Adder:
     def __init__(self, columns: Columns) -> None:
         self.columns = columns
         self._values: dict[str, Floats] = {}
+        self._added: dict[Sum, Floats] = {}
 
     def _of_each(self, total: Sum) -> Floats:
         if total.name not in self._values:
             values = total.of_each(*(self.columns[column] for column in total.columns))
             self._values[total.name] = np.ascontiguousarray(values, np.float64)
         return self._values[total.name]
+
+    def _per_forecast(self, total: Sum) -> Floats:
+        if total not in self._added:
+            self._added[total] = total.per_forecast(self._of_each(total))
+        return self._added[total]
 
     def add_up(self, sums: Sequence[Sum], cell: Ints, cells: int) -> dict[str, Floats]:
         totals: dict[str, Floats] = {}
@@ -154,8 +160,8 @@ class Adder:
             elif isinstance(each, Histogram):
                 totals |= zip(each.names, spread_by_cell(cell, cells, self._of_each(each), each.bins).T, strict=True)
             else:
-                plain[each.name] = each.per_forecast(self._of_each(each))
-        return totals | dict(zip(plain, add_columns(cell, cells, [*plain.values()]), strict=True))
+                plain[each.name] = self._per_forecast(each)
+        return totals | add_named(cell, cells, plain)
 
 
 N = Sum("n", ("actual",), lambda actual: np.ones(actual.size))

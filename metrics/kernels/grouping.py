@@ -3,10 +3,10 @@
 Arrays are made outside the kernels, because numba takes long to compile NumPy's functions.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from .compiled import Codes, Flags, Floats, Ints, flat, frozen, kernel
 
@@ -16,6 +16,8 @@ _GOLDEN = 0x2545F4914F6CDD1D
 """An odd multiplier with well-mixed bits, which scatters the labels that clash in the hash table."""
 _SMALL_TABLE = 1 << 15
 """Most groupings fit a table that stays in the nearest cache."""
+_ROOM = 1 << 62
+"""Keys are packed into one integer for as long as they stay below this."""
 
 
 @kernel
@@ -29,7 +31,7 @@ def _add_four(cell: Ints, a: Floats, b: Floats, c: Floats, d: Floats, totals: Fl
         totals[own, 3] += d[row]
 
 
-def add_columns(cell: Ints, cells: int, columns: Sequence[Floats]) -> list[Floats]:
+def add_columns(cell: Ints, cells: int, columns: Sequence[ArrayLike]) -> list[Floats]:
     found: list[Floats] = []
     for first in range(0, len(columns), 4):
         totals = np.zeros((cells, 4))
@@ -37,6 +39,10 @@ def add_columns(cell: Ints, cells: int, columns: Sequence[Floats]) -> list[Float
         _add_four(frozen(cell), a, b, c, d, totals)
         found += [*totals.T.copy()]
     return found[: len(columns)]
+
+
+def add_named(cell: Ints, cells: int, columns: Mapping[str, Floats]) -> dict[str, Floats]:
+    return dict(zip(columns, add_columns(cell, cells, [*columns.values()]), strict=True))
 
 
 def add_by_cell(cell: Ints, cells: int, values: ArrayLike) -> Floats:
@@ -108,6 +114,21 @@ def number_groups(labels: Ints, patterns: Ints) -> tuple[Ints, Ints]:
     if count < 0:
         count = _number(*given, np.zeros(2 << labels.size.bit_length(), np.int32), numbers, firsts)
     return numbers, firsts[:count].copy()
+
+
+def number_rows(keys: Sequence[NDArray[np.integer]], patterns: Ints) -> tuple[Ints, Ints]:
+    """As `number_groups`, for any number of keys with small ranges."""
+    label, labels = np.zeros(patterns.size, np.int64), 1
+    for codes in keys if patterns.size else ():
+        least = codes.min()
+        count = int(codes.max() - least) + 1
+        if labels * count > _ROOM:
+            label, labels = number_groups(label, patterns)[0], patterns.size
+        if count > 1:
+            label *= count
+            label += codes - least
+            labels *= count
+    return number_groups(label, patterns)
 
 
 @kernel

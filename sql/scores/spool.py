@@ -23,5 +23,5 @@ class Spool:
         self._pieces.append(piece)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        batches = (batch for piece in self._pieces for batch in pa.ipc.open_stream(pa.OSFile(piece)))
+        batches = (batch for piece in self._pieces for batch in pa.ipc.open_stream(pa.memory_map(piece)))
         return pa.RecordBatchReader.from_batches(self.schema, batches).__arrow_c_stream__(requested_schema)

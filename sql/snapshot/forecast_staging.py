@@ -1,5 +1,8 @@
 """Copies forecasts into a snapshot, each row with its integer key and in its chunk."""
 
+from collections import defaultdict
+from itertools import pairwise
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,8 +14,8 @@ from ..survey.census import content_columns
 from ..survey.survey import Survey
 from .snapshot import Batch, KeyCodec, Snapshot
 
-_RUNS_WORTH_SORTING = 32
-"""A record batch that changes chunk more often is sorted, so that it falls into few pieces."""
+_SHORT_RUN = 500
+"""Where a chunk's rows come in shorter runs, sorting them is quicker than copying each run."""
 
 
 def routes_of(survey: Survey, batches: list[Batch], codec: KeyCodec) -> pa.Table:
@@ -63,11 +66,13 @@ def write_forecasts(
 
 
 def _split(batch: pa.RecordBatch) -> list[tuple[int, pa.RecordBatch]]:
-    """A batch's rows by chunk. Sources in order of date need no shuffling."""
+    """A batch's rows by chunk."""
     chunk, batch = batch["chunk"].to_numpy(), batch.drop_columns(["chunk"])
-    if np.count_nonzero(chunk[1:] != chunk[:-1]) > _RUNS_WORTH_SORTING:
+    if np.count_nonzero(chunk[1:] != chunk[:-1]) * _SHORT_RUN > chunk.size:
         order = np.argsort(chunk.astype(np.min_scalar_type(chunk.max())), kind="stable")
         chunk, batch = chunk[order], batch.take(order)
-    starts = [0, *(np.flatnonzero(chunk[1:] != chunk[:-1]) + 1).tolist()]
-    stops = [*starts[1:], chunk.size]
-    return [(int(chunk[a]), batch.slice(a, b - a)) for a, b in zip(starts, stops, strict=True) if a < b]
+    edges = [0, *(np.flatnonzero(chunk[1:] != chunk[:-1]) + 1).tolist(), chunk.size]
+    runs = defaultdict(list)
+    for start, stop in pairwise(edges if chunk.size else []):
+        runs[int(chunk[start])].append(batch.slice(start, stop - start))
+    return [(target, pa.concat_batches(own) if len(own) > 1 else own[0]) for target, own in runs.items()]

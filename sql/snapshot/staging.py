@@ -15,11 +15,11 @@ from .history_staging import needed_periods, write_history
 from .past import CarriedScales, carried_by_code
 from .snapshot import Batch, KeyCodec, Snapshot
 
-CHUNK_WORK = 600_000
+CHUNK_WORK = 400_000
 """Rows that are scored at once. It bounds the memory of each scoring thread."""
 _MAX_PARTS_IN_BATCH = 400
 """Each may hold a file open while its batch is written."""
-_MAX_CHUNKS_IN_BATCH = 128
+_MAX_CHUNKS_IN_BATCH = 192
 """A source in order of date gives each of them a piece of every record batch, and pieces cost time."""
 _MAX_CELLS_IN_SHARD = 2000
 """Slots times models. Each chunk has sums for each, so beyond this, splitting by series costs more than it saves."""

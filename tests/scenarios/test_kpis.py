@@ -10,7 +10,7 @@ from scorecast.flows import InputError, compare
 from scorecast.flows.record.windows import Request
 from scorecast.sql.snapshot import staging
 from store_support import run
-from support import day, find, frame, score, shop, write_warehouse
+from support import day, find, frame, ids_with_one_hash, score, shop, write_warehouse
 from utilsforecast import losses
 
 MODELS = ["ets", "gbm"]
@@ -247,3 +247,26 @@ def test_values_just_under_the_limit(form):
 def test_tables_that_differ_by_leading_zeros_are_no_duplicates():
     with pytest.raises(InputError, match="given twice and disagree"):
         compare(frame("series_id pmf actual", ("a", [1.0], 1), ("a", [0.0, 0.0, 0.0, 1.0], 1)))
+
+
+@pytest.mark.parametrize("through", ["compare", "store"])
+def test_ids_with_one_hash_are_different_series(backtest, tmp_path, through):
+    ids = dict(zip(("s3", "s8"), ids_with_one_hash(), strict=True))
+    forecasts, sales, _ = renamed = [table.replace({"series_id": ids}) for table in backtest]
+    result = evaluate(renamed, tmp_path, through, 'rank_by = "mase"')
+    own, of_series = (
+        forecasts[forecasts["model"] == "gbm"],
+        result.to_pandas("series").set_index(["model", "series_id"]),
+    )
+    assert_kpis(score(result, "gbm"), by_definition(own, sales))
+    for name in ids.values():
+        assert_kpis(of_series.loc["gbm", name], by_definition(own[own["series_id"] == name], sales))
+
+
+@pytest.mark.parametrize("dates_in_batch", [3, 11, 400])
+def test_scaled_errors_where_batches_and_patterns_cut_origins(backtest, monkeypatch, dates_in_batch):
+    monkeypatch.setattr(staging, "_MAX_PARTS_IN_BATCH", dates_in_batch)
+    forecasts, sales, _ = backtest
+    kept = forecasts[(forecasts["model"] == "gbm") | (np.random.default_rng(0).random(len(forecasts)) < 0.95)]
+    common = kept[kept.groupby(["series_id", "origin", "date"])["model"].transform("size") == 2]
+    assert_kpis(score(compare(kept, sales), "gbm"), by_definition(common[common["model"] == "gbm"], sales))

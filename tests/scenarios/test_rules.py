@@ -240,3 +240,22 @@ def test_goods_sold_by_weight_are_not_ranked_on_their_zeros():
     actuals = pd.DataFrame({"series_id": range(10), "actual": [0] + [20.3] * 9})
     forecasts = {name: actuals[["series_id"]].assign(mean=mean) for name, mean in (("right", 20), ("low", 0.1))}
     assert compare(forecasts, actuals, rank_by="cross_entropy").summary["verdicts"][0]["leader"] == "right"
+
+
+@pytest.mark.parametrize(
+    ("column", "one", "other"),
+    [
+        ("samples", [0, 1, 2], [1, 2]),
+        ("samples", [1, 2, 3], [1, 2, 4]),
+        ("pmf", [0.5, 0.5], [0.5, 0.5, 0]),
+        ("size", 3.0, None),
+    ],
+)
+def test_a_forecast_given_twice_must_agree_in_every_column(column, one, other):
+    def rows(*values):
+        keys = {"model": "m", "series_id": "a", "date": day(0), "actual": 1, "variance": np.nan}
+        return pa.Table.from_pylist([keys | {"mean": 2.0, column: value} for value in values])
+
+    assert score(compare(rows(one, one, one)), "m")["n"] == 1
+    with pytest.raises(InputError, match="given twice and disagree"):
+        compare(rows(one, one, other))

@@ -2,8 +2,6 @@
 SELECT
     groups.key + (codes.code::BIGINT << {{ model_bits|bound }}) AS key,
     groups.chunk + (codes.code::BIGINT * groups.shards // {{ series|bound }})::INTEGER AS chunk,
-    -- A list's hash ignores its leading zeros, so its length counts too.
-    hash(forecasts.entries {% for column in content %}, forecasts.{{ column }}{% endfor %}) AS content,
     {% for column in content %}forecasts.{{ column }}, {% endfor %}
 FROM {{ relation }} AS forecasts
 JOIN {{ groups }} AS groups
