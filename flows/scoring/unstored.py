@@ -19,7 +19,7 @@ from ..progress import announce
 from .engine import score_rows
 from .reduction import Reduction
 from .rows import scored_rows, select_rows, slice_columns
-from .workers import scoring_pool
+from .workers import CHUNKS_AT_ONCE, scoring_pool
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,10 @@ class SnapshotRows:
             return rows.filter(wanted.holds(codec.series(key), snapshot.slots.period[codec.slot(key)]))
 
         with scoring_pool() as pool:
-            picked = pa.concat_tables(pool.map(pick, chunks))
-        yield self._scored(picked)
+            picked = [rows for rows in pool.map(pick, chunks) if len(rows)]
+            # Scoring has a fixed cost, so each thread does it once.
+            shares = [picked[thread::CHUNKS_AT_ONCE] for thread in range(min(CHUNKS_AT_ONCE, len(picked)))]
+            yield from pool.map(self._scored, map(pa.concat_tables, shares))
 
     def sales(self, spans: Sequence[Span]) -> pa.Table:
         snapshot = self.snapshot

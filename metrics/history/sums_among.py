@@ -52,9 +52,9 @@ def exact_sums(sales: Floats) -> dict[int, Ints]:
     In order of size, a sum adds no direction to the series before it, which a QR decomposition shows.
     """
     size = sales.sum(axis=1)
-    order = np.argsort(size, kind="stable")[np.count_nonzero(size == 0) :]
-    if not 2 < order.size < sales.shape[1]:
+    if not 2 < np.count_nonzero(size) < sales.shape[1]:
         return {}
+    order = np.argsort(size, kind="stable")[np.count_nonzero(size == 0) :]
     is_new = _adds_direction(sales[order])
     found = {}
     for place in np.flatnonzero(~is_new):

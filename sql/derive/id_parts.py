@@ -44,7 +44,9 @@ def _holds(texts: pa.Array, pattern: str) -> Flags:
 
 
 def split_ids(ids: pa.Array, columns: int) -> IdParts:
-    texts = pc.replace_substring(pc.utf8_lower(ids), "__total", "subtotal")
+    texts = pc.utf8_lower(ids)
+    if pc.any(pc.match_substring(texts, "__total")).as_py():
+        texts = pc.replace_substring(texts, "__total", "subtotal")
     usual = (mark for mark in _SEPARATORS if 2 * pc.sum(pc.match_substring(texts, mark)).as_py() >= len(ids))
     separator = ID_JOIN if columns > 1 else next(usual, _SEPARATORS[0])
     counts = np.bincount(pc.count_substring(texts, separator).to_numpy())

@@ -22,6 +22,7 @@ from .spec import Total
 
 _SALES_SAMPLED, _FEWEST_PERIODS, _MOST_PERIODS = 60_000, 12, 400
 """The newest periods are enough to tell a total by. Where series are few, more of them cost little."""
+_ROWS_AT_ONCE = 1 << 17
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,13 +85,18 @@ def _sample(session: Session, survey: Survey, sold: Flags) -> Sample:
     series = sold.size
     count = min(max(_SALES_SAMPLED // series, _FEWEST_PERIODS), _MOST_PERIODS)
     periods = known_periods(survey, survey.timeline.first, int(survey.slots.period[-1]))[-count:]
-    sales, known = np.zeros((series, periods.size)), np.zeros((series, periods.size), np.bool_)
+    sales, known = np.zeros(series * periods.size), np.zeros(series * periods.size, np.bool_)
     if periods.size:
+        place = np.cumsum(np.bincount(periods - periods[0])) - 1
         with as_input_errors(survey.reading.actuals.label):
-            rows = session.table("derive/sales", history=define_history(session, survey, periods, merges=False))
-        cells = rows["series"].to_numpy(), np.searchsorted(periods, rows["period"].to_numpy())
-        sales[cells], known[cells] = np.nan_to_num(rows["value"].to_numpy(), posinf=0), True
-    return Sample(sales=sales, known=known, has_actuals=sold)
+            history = define_history(session, survey, periods, merges=False)
+            for rows in session.stream("derive/sales", _ROWS_AT_ONCE, history=history):
+                cells = (
+                    rows["series"].to_numpy() * np.int64(periods.size) + place[rows["period"].to_numpy() - periods[0]]
+                )
+                sales[cells], known[cells] = rows["value"].to_numpy(), True
+    shape = series, periods.size
+    return Sample(sales=sales.reshape(shape), known=known.reshape(shape), has_actuals=sold)
 
 
 def _names(levels: Sequence[Level], ids: IdParts, id_columns: Sequence[str]) -> list[str]:

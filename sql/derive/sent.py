@@ -53,7 +53,7 @@ def find_levels(ids: IdParts, sample: Sample) -> list[Level]:
     covering: list[Level] = []
     while True:
         rest = np.flatnonzero(~_are_totals([*levels, *covering], len(sales)))
-        if not (totals := rest[covering_level(sales[rest])]).size:
+        if not (totals := rest[covering_level(sales if rest.size == len(sales) else sales[rest])]).size:
             break
         total_of = np.full(len(sales), -1)
         if totals.size == 1:
@@ -89,7 +89,7 @@ def _are_totals(levels: Sequence[Level], series: int) -> Flags:
 def _other_levels(ids: IdParts, sample: Sample, set_aside: Flags) -> list[Level]:
     """Those that their ids or their own parts give away."""
     sales = sample.sales
-    unnamed = exact_sums(sales * ~set_aside[:, None])
+    unnamed = exact_sums(sales * ~set_aside[:, None] if set_aside.any() else sales)
     suspect = (ids.is_open.any(axis=1) | ids.says_total) & ~set_aside
     leaves = ~suspect & ~set_aside
     leaves[list(unnamed)] = False
@@ -106,6 +106,8 @@ def _other_levels(ids: IdParts, sample: Sample, set_aside: Flags) -> list[Level]
 def _loose(ids: IdParts, sample: Sample, among: Flags) -> Ints:
     """Totals such as "Dairy total", whose parts nothing names. Those that could be products must cover the rest."""
     called, others = among & ids.says_total, among & ~ids.says_total
+    if not called.any():
+        return np.zeros(0, np.int64)
     together, rest = sample.sales[called].sum(axis=0), sample.sales[others].sum(axis=0)
     covers = called.sum() < others.sum() and mostly(agreeing(together, rest), together + rest > 0)
     has_no_actuals = not sample.has_actuals[called].any() and sample.has_actuals.any()

@@ -13,13 +13,15 @@ from ..scores.rows import SALES_SCHEMA, Span
 
 def sales_within(spans: Sequence[Span], ids: pa.ChunkedArray, history: History, state: NDArray[np.int8]) -> pa.Table:
     """`ids` name the history's series, and `state` has a value for each of its entries."""
-    codes = pc.index_in(pa.array([span.series_id for span in spans], pa.string()), ids.combine_chunks()).to_pylist()
+    # The ids may be millions, so it is the spans' that are hashed.
+    found = np.flatnonzero(pc.is_in(ids, pa.array([span.series_id for span in spans], pa.string())))
+    codes = dict(zip(ids.take(found).to_pylist(), found.tolist(), strict=True))
     count = history.trading.size
     keys = [
-        code * count
+        codes[span.series_id] * count
         + np.arange(max(span.first - history.first_period, 0), min(span.last + 1 - history.first_period, count))
-        for code, span in zip(codes, spans, strict=True)
-        if code is not None
+        for span in spans
+        if span.series_id in codes
     ]
     series, place = np.divmod(np.unique(np.concatenate([np.zeros(0, np.int64), *keys])), max(count, 1))
     entry = history.find(series, place + history.first_period)
