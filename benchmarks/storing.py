@@ -11,7 +11,8 @@ from pathlib import Path
 
 import duckdb
 from comparing import run_compare
-from scorecast.flows.pipeline import Pipeline, Request
+from scorecast.flows.pipeline import Pipeline
+from scorecast.flows.record.windows import Request
 from scorecast.flows.settings import load_settings
 from timing import SCORECAST, heading, row, run_process
 from workloads import FIRST_DAY, Workload, write_database

@@ -22,7 +22,8 @@ from .scoring.workers import start_kernels
 from .settings import Settings, home_of, read_values, settings_from
 from .steps.read import survey_sources
 from .steps.summarise import Scope, summarise
-from .steps.totals import StagedTotals, add_totals, stage_totals, without_total_gates
+from .steps.totals import add_totals, stage_totals, without_total_gates
+from .totals.evaluation import StagedTotals
 
 _SHARED_BY_SOURCES = ("date_order", "decimal", "encoding", "endpoint", "timeout")
 

@@ -23,8 +23,6 @@ from .steps.plan import Plan, plan_scoring
 from .steps.publish import Published
 from .steps.score import score_here
 
-__all__ = ["Outcome", "Pipeline", "Request"]
-
 _TRIES_WHEN_OVERTAKEN = 5
 """Each time another command has taken in newer rows meanwhile. A try reuses the scores of those before it."""
 
@@ -68,7 +66,7 @@ class Pipeline:
         return self._execute(request)
 
     def _execute(self, request: Request) -> Outcome:
-        with self.store.lease(60 * self.settings.keep_superseded_minutes) as scratch:
+        with self.store.lease(self.settings.keep_superseded_minutes) as scratch:
             announce("Reading")
             plan = self.plan(request, scratch)
             intake, sheet = plan.intake, plan.sheet

@@ -16,6 +16,10 @@ class Form(StrEnum):
     QUANTILES = auto()
 
 
+WITHOUT_SPREAD = {Form.POISSON, Form.POINT}
+"""The forms that are one number."""
+
+
 class Exclusion(StrEnum):
     """Why a forecast that was read is not compared."""
 

@@ -1,19 +1,12 @@
 """The jinja2 environment that all pages share."""
 
 import functools
+from contextlib import suppress
 from pathlib import Path
 
 import jinja2
 
 from .text import figures, periods
-
-
-def _bytecode_cache() -> jinja2.BytecodeCache | None:
-    """None where no temporary folder can be written, or another user owns ours."""
-    try:
-        return jinja2.FileSystemBytecodeCache()
-    except (OSError, RuntimeError):
-        return None
 
 
 @functools.cache
@@ -25,8 +18,10 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=_bytecode_cache(),
     )
+    # There may be no temporary folder to write in, or another user may own it.
+    with suppress(OSError, RuntimeError):
+        environment.bytecode_cache = jinja2.FileSystemBytecodeCache()
     environment.filters.update(amount=figures.amount, share=figures.share, units=figures.units, counted=periods.counted)
     return environment
 

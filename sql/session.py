@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -43,8 +43,10 @@ def _templates() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         finalize=identifier,
         auto_reload=False,
-        bytecode_cache=jinja2.FileSystemBytecodeCache(),
     )
+    # There may be no temporary folder to write in, or another user may own it.
+    with suppress(OSError, RuntimeError):
+        environment.bytecode_cache = jinja2.FileSystemBytecodeCache()
     environment.filters["bound"] = _bound
     return environment
 

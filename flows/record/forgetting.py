@@ -51,7 +51,7 @@ def forget(settings: Settings, choice: Choice, *, really: bool) -> list[str]:
 def _remove(settings: Settings, choice: Choice, really: bool) -> Forgotten:
     store = store_of(settings)
     with (
-        store.lease(60 * settings.keep_superseded_minutes) as scratch,
+        store.lease(settings.keep_superseded_minutes) as scratch,
         closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session,
     ):
         base = store.manifest()

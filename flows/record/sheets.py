@@ -14,7 +14,7 @@ from ...sql.store.meanings import settings_digest
 from ...sql.survey.survey import Survey
 from ..settings import Settings
 from ..steps.keep import store_of
-from ..steps.totals import StagedTotals
+from ..totals.evaluation import StagedTotals
 from .windows import ENDLESS, Request, ending_at, part_keys
 
 

@@ -112,7 +112,7 @@ def _gathered(settings: Settings, window: Window) -> Iterator[tuple[Gathered, Pa
     store = store_of(settings)
     require_store(settings)
     start_kernels()
-    with store.lease(60 * settings.keep_superseded_minutes) as scratch:
+    with store.lease(settings.keep_superseded_minutes) as scratch:
         manifest = store.manifest()
         damaged, cap = store.damaged(manifest), None
         if window.end is None and (newest := manifest.newest_score) is not None:

@@ -15,8 +15,8 @@ from ...metrics.catalog.sums import N
 from ...metrics.findings import ALL
 from ...metrics.kernels.compiled import Ints
 from ...metrics.ranking.common_rows import Pattern, made_by, ranked_models
-from ...reports.entry import latest_of
-from ...reports.trend import Trend, TrendStep
+from ...reports.index.entry import latest_of
+from ...reports.index.trend import Trend, TrendStep
 from ...sql.calendar.periods import WEEKDAYS, Calendar
 from ...sql.rules import Rules
 from ...sql.scores.reader import ScoreReader
@@ -54,7 +54,7 @@ def refresh_trend(settings: Settings) -> None:
 def _newest_weeks(settings: Settings, weeks: int) -> Iterator[tuple[ScoreReader, Rules] | None]:
     """The totals of the store's newest weeks, or periods where those are longer. None where it has no scores."""
     store = store_of(settings)
-    with store.lease(60 * settings.keep_superseded_minutes) as scratch:
+    with store.lease(settings.keep_superseded_minutes) as scratch:
         manifest = store.manifest()
         standing, last = manifest.standing, manifest.newest_score
         if last is None:

@@ -1,1 +1,1 @@
-"""The steps, in their order: read, plan, score, summarise, publish."""
+"""The steps, in their order: read or keep, plan, score, summarise, totals, publish."""

@@ -28,10 +28,9 @@ from ...sql.survey.survey import Known, Survey, take_survey
 from ..record.sheets import Holdings, Sheet, inherited_periods, inherited_sheet, look_back, open_kept
 from ..record.windows import Frame, Request, find_frame, part_keys
 from ..settings import Settings
+from ..totals.evaluation import StagedTotals
 from .keep import keep_source, minding_kept_rows, store_of
-from .totals import StagedTotals, periods_needed, stage_totals
-
-__all__ = ["SNAPSHOTS", "Plan", "Request", "plan_scoring", "plan_window"]
+from .totals import periods_needed, stage_totals
 
 DATES_IN_TASK = 7
 """Where they are large. A task is the unit of retrying and resuming."""

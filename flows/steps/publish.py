@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...reports.entry import Entry, latest_of
+from ...reports.index.entry import Entry, latest_of
 from ...reports.summary import Summary
 from ..result import Result
-from ..shelf.folder import PAGE, SUMMARY, Shelf
+from ..shelf import PAGE, SUMMARY, Shelf
 
 _NOISE = 1e-9
 """Sums that are added in parallel differ in their last digits."""

@@ -16,12 +16,10 @@ from ..gate_settings import Gate
 from ..progress import announce
 from ..result import Result
 from ..settings import Settings
+from ..summary.gates import unchecked
 from ..totals.coherence import StagedLevel
 from ..totals.evaluation import Evaluated, Evaluator, StagedTotals
-from ..totals.summary import unchecked
 from .summarise import Scope
-
-__all__ = ["StagedTotals", "add_totals", "periods_needed", "stage_totals", "without_total_gates"]
 
 
 def _looking_back(settings: Settings) -> set[str]:

@@ -4,15 +4,13 @@ import math
 
 from ...metrics.catalog.metric import sums_of
 from ...metrics.catalog.sums import ACTUAL, N
-from ...metrics.findings import Form
+from ...metrics.findings import WITHOUT_SPREAD
 from ...metrics.ranking.contest import skill
 from ...reports.summary.scores import BaselineGain, ModelScores
 from ...sql.scores.tables import BARE_BASELINE, BASELINE
 from .comparison import Comparison
 from .measuring import measured
 from .standings import in_rank_order
-
-_WITHOUT_SPREAD = {Form.POISSON, Form.POINT}
 
 
 def over_baseline(comparison: Comparison) -> list[BaselineGain]:
@@ -28,7 +26,7 @@ def over_baseline(comparison: Comparison) -> list[BaselineGain]:
     for row in in_rank_order(comparison, [row for row in rows.values() if row.model in comparison.ranked]):
         plain = rows.get((BARE_BASELINE, row.segment))
         # Dates that an older release scored have no bare baseline.
-        is_bare = comparison.forms(row.model).keys() <= _WITHOUT_SPREAD and plain is not None and plain.n == row.n
+        is_bare = comparison.forms(row.model).keys() <= WITHOUT_SPREAD and plain is not None and plain.n == row.n
         theirs = rows[BARE_BASELINE if is_bare else BASELINE, row.segment][metric.name]
         gains.append(
             BaselineGain(

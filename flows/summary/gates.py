@@ -144,3 +144,9 @@ def _within_bounds(gate: Gate, metric: Metric, value: float) -> _Outcome:
         return _Outcome("failed", reason=f"its {metric.label} is undefined")
     within = (gate.min is None or value >= gate.min) and (gate.max is None or value <= gate.max)
     return _Outcome("passed" if within else "failed", value)
+
+
+def unchecked(gate: Gate, metric: str, reason: str) -> GateResult:
+    """A gate fails where there is nothing to check it on."""
+    outcome = {"metric": gate.metric or metric, "status": "failed", "reason": reason}
+    return GateResult.model_validate(dict(gate) | outcome)

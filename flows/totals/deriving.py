@@ -16,13 +16,13 @@ from ...sql.snapshot.snapshot import Snapshot
 from ..scoring.workers import CHUNKS_AT_ONCE, scoring_pool
 from .derived import Derived
 from .over_series import OverSeries, Points, points_of
-from .over_time import OverTime, Sums
+from .over_time import OverTime, SpanSums
 from .shards import Shard, plan_shards
 from .stretches import Stretches, StretchFinder
 
 
 @dataclass(frozen=True, kw_only=True)
-class Source:
+class Ingredients:
     """The forecasts that totals are made of."""
 
     snapshot: Snapshot
@@ -33,38 +33,38 @@ class Source:
     """Those in which a span must end."""
 
 
-def derive(source: Source, totals: Sequence[Total], folder: Path) -> dict[str, Derived]:
+def derive(ingredients: Ingredients, totals: Sequence[Total], folder: Path) -> dict[str, Derived]:
     """By title."""
     found: dict[str, Derived] = {}
     for times in dict.fromkeys((total.horizons, total.period) for total in totals):
         alike = [total for total in totals if (total.horizons, total.period) == times]
-        found |= _derive_alike(source, alike, folder / str(len(found)))
+        found |= _derive_alike(ingredients, alike, folder / str(len(found)))
     return found
 
 
-def _derive_alike(source: Source, totals: Sequence[Total], folder: Path) -> Iterator[tuple[str, Derived]]:
-    parts, first = source.snapshot, totals[0]
+def _derive_alike(ingredients: Ingredients, totals: Sequence[Total], folder: Path) -> Iterator[tuple[str, Derived]]:
+    parts, first = ingredients.snapshot, totals[0]
     if first.horizons is not None or first.period:
         # Its own span says which horizons count.
         parts = replace(parts, rules=parts.rules.model_copy(update={"horizons": []}))
-    lengths = lengths_of(parts.series, source.id_columns, first)
-    spans = find_spans(parts, first, np.unique(lengths[lengths > 0])).within(source.periods)
+    lengths = lengths_of(parts.series, ingredients.id_columns, first)
+    spans = find_spans(parts, first, np.unique(lengths[lengths > 0])).within(ingredients.periods)
     over_time, over_series = {}, {}
     for number, total in enumerate(totals):
-        groups = group_series(parts.series, source.id_columns, total)
+        groups = group_series(parts.series, ingredients.id_columns, total)
         own = Derivation(parts=parts, spans=spans, groups=groups, lengths=lengths_by_group(groups, lengths, total))
         writer = TotalWriter(total, own, folder / str(number))
         if total.by is None:
             over_time[total.title] = OverTime(parts, writer)
         else:
-            over_series[total.title] = OverSeries(own, writer, source.ranked)
+            over_series[total.title] = OverSeries(own, writer, ingredients.ranked)
     finder = StretchFinder(parts, spans, lengths)
 
-    def prepare(shard: Shard) -> tuple[Stretches, list[Sums], Points | None] | None:
+    def prepare(shard: Shard) -> tuple[Stretches, list[SpanSums], Points | None] | None:
         if (stretches := finder.find(shard.rows(parts))) is None:
             return None
         sums = [each.prepare(stretches) for each in over_time.values()]
-        return stretches, sums, points_of(stretches, source.ranked) if over_series else None
+        return stretches, sums, points_of(stretches, ingredients.ranked) if over_series else None
 
     with scoring_pool() as pool:
         for shards in plan_shards(parts, spans):

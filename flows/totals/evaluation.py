@@ -19,10 +19,11 @@ from ...sql.snapshot.snapshot import Snapshot
 from ..scoring.workers import scoring_pool
 from ..settings import Settings
 from ..steps.summarise import Scope
+from ..summary.gates import unchecked
 from .coherence import StagedLevel, coherence_of
 from .derived import Derived
-from .deriving import Source, derive
-from .summary import summarise_total, unchecked, why_empty, with_derivation, with_scores
+from .deriving import Ingredients, derive
+from .summary import summarise_total, why_empty, with_derivation, with_scores
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,8 +72,10 @@ class Evaluator:
             if not only or level.name in only
         ]
         ranked = np.isin(self._parts.models, [row.model for row in self._bottom.scores])
-        source = Source(snapshot=self._parts, id_columns=self._staged.id_columns, ranked=ranked, periods=periods)
-        derived = derive(source, totals, folder)
+        ingredients = Ingredients(
+            snapshot=self._parts, id_columns=self._staged.id_columns, ranked=ranked, periods=periods
+        )
+        derived = derive(ingredients, totals, folder)
         jobs: list[Callable[[], Evaluated]] = [
             partial(
                 self._scored,

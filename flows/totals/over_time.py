@@ -17,7 +17,7 @@ from .stretches import Stretches
 
 
 @dataclass(frozen=True)
-class Sums:
+class SpanSums:
     pieces: list[pa.RecordBatch]
     methods: Ints
     has_own_draws: bool
@@ -33,7 +33,7 @@ class OverTime:
             fractions = np.flatnonzero(np.floor(values) < values)
             self._whole[np.searchsorted(parts.history.offsets, fractions, side="right") - 1] = False
 
-    def prepare(self, stretches: Stretches) -> Sums:
+    def prepare(self, stretches: Stretches) -> SpanSums:
         parts, cells = stretches.parts, np.flatnonzero(stretches.complete)
         total = np.where(parts.used, (np.cumsum(stretches.complete) - 1)[parts.cell], -1)
         below_zero = add_by_cell(total + 1, cells.size + 1, parts.below_zero)[1:]
@@ -58,7 +58,7 @@ class OverTime:
             pieces += self._rows(added, keys, below_zero[added.totals])
             np.add.at(methods, (np.asarray(added.method), model), 1)
             has_own_draws |= isinstance(added.forecast, Samples) and added.method is Method.INDEPENDENT
-        return Sums(pieces, methods, has_own_draws)
+        return SpanSums(pieces, methods, has_own_draws)
 
     def _rows(self, added: Added, keys: dict[str, object], below_zero: Floats) -> list[pa.RecordBatch]:
         """Points and bare means add up as they were sent, even where one is negative."""
@@ -79,7 +79,7 @@ class OverTime:
         draws = pa.ListArray.from_arrays(offsets, forecast.draws.ravel())
         return [rows(RowShape.SAMPLE_LIST, keys | {"samples": draws})]
 
-    def add(self, stretches: Stretches, sums: Sums) -> None:
+    def add(self, stretches: Stretches, sums: SpanSums) -> None:
         derived = self._derived
         self._writer.add_chunk(sums.pieces)
         self._has_own_draws |= sums.has_own_draws

@@ -1,6 +1,5 @@
 """Scores and summarises one total as any input is, and takes its entry for the summary from that."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
@@ -12,12 +11,10 @@ from ...metrics.kernels.compiled import Ints
 from ...reports.summary import Summary
 from ...reports.summary.data import ModelFacts, RowCount
 from ...reports.summary.totals import Adding, TotalScores
-from ...reports.summary.verdicts import GateResult
 from ...sql.calendar.timeline import Reason
 from ...sql.derive.spans import INCOMPLETE
 from ...sql.session import Session
 from ...sql.snapshot.snapshot import Snapshot
-from ..gate_settings import Gate
 from ..scoring.unstored import score_snapshot
 from ..settings import Settings
 from ..steps.summarise import Scope, summary_of
@@ -87,8 +84,3 @@ def with_derivation(entry: TotalScores, derived: Derived, models: Sequence[str],
         for name in ("scores", "apart", "models")
     }
     return entry.model_copy(update=marked | {"rows": rows, "adding": adding, "parts_left_out": derived.parts_left_out})
-
-
-def unchecked(gate: Gate, metric: str, reason: str) -> GateResult:
-    outcome = {"metric": gate.metric or metric, "status": "failed", "value": math.nan, "reason": reason}
-    return GateResult.model_validate(dict(gate) | outcome)

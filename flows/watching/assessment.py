@@ -4,12 +4,13 @@ import datetime
 import zoneinfo
 from dataclasses import dataclass, replace
 
-from ...reports.status import State
+from ...reports.index.status import State
 from ...reports.summary.data import DateRange
 from ...reports.summary.verdicts import GateResult
 from ...reports.text.verdicts import gate_sentence
 from ..settings import Settings
 from ..steps.publish import Published
+from ..summary.gates import unchecked
 from .overdue import overdue_from
 
 
@@ -34,11 +35,7 @@ def assess(
     """`empty` says why the sources gave nothing to score. With no `today`, as in a backfill, nothing is overdue."""
     if published is None:
         cause = empty or "There is nothing to score."
-        untested = {"status": "failed", "reason": "there is nothing to score"}
-        rank_by = settings.evaluation.rank_by
-        gates = [
-            GateResult.model_validate(dict(g) | untested | {"metric": g.metric or rank_by}) for g in settings.gates
-        ]
+        gates = [unchecked(gate, settings.evaluation.rank_by, "there is nothing to score") for gate in settings.gates]
         message = "\n".join([cause, *map(untested_line, gates)])
         state: State = "gate_failed" if gates else "stale"
         return Assessment(state=state, message=message, published=None, failed_gates=gates)

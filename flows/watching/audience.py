@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from ...sql.section import Section
 from ..serving.prefect_server import shared_connection
 from ..settings import ReportSettings, Settings, workspace_in
-from ..shelf.folder import Shelf
+from ..shelf import Shelf
 from .notifications import Notify
 
 AnySection = TypeVar("AnySection", bound=Section)

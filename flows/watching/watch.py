@@ -9,10 +9,10 @@ from pathlib import Path
 
 import filelock
 
-from ...reports.status import HEADLINES, State, Status
+from ...reports.index.status import HEADLINES, State, Status
 from ...reports.text.verdicts import verdict_sentence
 from ..progress import announce
-from ..shelf.folder import PAGE
+from ..shelf import PAGE
 from .assessment import Assessment, dates_sentence
 from .audience import Audience, audience_of
 from .causes import for_readers

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arguments import MAX_VALUE, numbers, one_row_per_forecast, within
-from ..kernels.atoms import REACHED, score_atoms
+from ..kernels.atoms import REACHED_IN_FLOAT32, score_atoms
 from ..kernels.compiled import Flags, Floats, Ints, flat, frozen, inner, kernel, over_rows, pick
 from ..kernels.score_matrix import record
 from .forecast import RowForecast
@@ -86,7 +86,7 @@ def _table_quantiles(
         shift = 0 if values.size == probabilities.size else index
         cumulative = probabilities[index]
         for column in range(levels.size):
-            while cumulative < levels[column] * REACHED * totals[row] and index + 1 < offsets[row + 1]:
+            while cumulative < levels[column] * REACHED_IN_FLOAT32 * totals[row] and index + 1 < offsets[row + 1]:
                 index += 1
                 cumulative += probabilities[index]
             quantiles[row, column] = values[index - shift]

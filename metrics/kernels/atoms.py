@@ -2,8 +2,8 @@
 
 from .compiled import Floats, inner
 
-REACHED = 1 - 1e-7
-"""A level is reached at `level * REACHED`, so that probabilities stored as float32 keep their ties."""
+REACHED_IN_FLOAT32 = 1 - 1e-7
+"""A level is reached at `level * REACHED_IN_FLOAT32`, so that probabilities stored as float32 keep their ties."""
 
 
 @inner
@@ -17,7 +17,7 @@ def score_atoms(
     previous = median = min(values[0], stock)
     rps = max(previous - actual, 0.0)
     spread = mean = below = at = cumulative = 0.0
-    half, inverse = 0.5 * REACHED * total, 1 / total
+    half, inverse = 0.5 * REACHED_IN_FLOAT32 * total, 1 / total
     for index in range(atoms):
         value, weight = min(values[index], stock), weights[index]
         cdf = cumulative * inverse

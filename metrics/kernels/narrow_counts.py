@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .atoms import REACHED, score_atoms
+from .atoms import REACHED_IN_FLOAT32, score_atoms
 from .compiled import Floats, inner, kernel, pick
 from .count_math import POISSON_SIZE, log_mass
 from .score_matrix import record
@@ -76,7 +76,7 @@ def narrow_quantiles(
         values, masses, _, _, _ = _fit(pick(means, row), pick(variances, row))
         index, cdf = 0, masses[0]
         for column in range(levels.size):
-            while cdf < levels[column] * REACHED and index + 1 < values.size:
+            while cdf < levels[column] * REACHED_IN_FLOAT32 and index + 1 < values.size:
                 index += 1
                 cdf += masses[index]
             quantiles[row, column], cdfs[row, column] = values[index], min(cdf, 1.0)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Protocol, TypeVar
 
 from ...metrics.catalog import Metric
-from ...metrics.findings import ALL, Form
+from ...metrics.findings import ALL, WITHOUT_SPREAD, Form
 from ..charts.geometry import Chart, colour_classes
 from ..explorer.data import Explorer
 from ..summary import Summary
@@ -16,7 +16,6 @@ from ..summary.verdicts import Verdict
 from ..text.periods import period_word, rate_range
 
 _MOVERS = ("slow", "medium", "fast")
-_WITHOUT_SPREAD = {Form.POISSON, Form.POINT}
 
 
 class _InSegment(Protocol):
@@ -150,7 +149,7 @@ class Report:
 
     def states_spread(self, model: str) -> bool:
         """If not, any spread that its scores rest on is our assumption, and none of its doing."""
-        return bool(self.forms[model] - _WITHOUT_SPREAD)
+        return bool(self.forms[model] - WITHOUT_SPREAD)
 
     @cached_property
     def assumptions(self) -> dict[str, str]:

@@ -14,8 +14,6 @@ from .spec import Label
 from .stamps import month_starts, months_of
 from .steps import DAY, MINUTE, WEEK, Step, step_named
 
-__all__ = ["DAY", "WEEKDAYS", "Calendar", "Moment"]
-
 WEEKDAYS = ("Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday")
 """By days since 1970, modulo 7."""
 Moment = int | datetime.date

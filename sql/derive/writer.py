@@ -14,7 +14,7 @@ from ...metrics.kernels.compiled import Flags, Floats, Ints
 from ..calendar.timeline import Reason
 from ..rules import Rules
 from ..shapes import RowShape
-from ..snapshot.snapshot import Batch, KeyCodec, Snapshot, State
+from ..snapshot.snapshot import Batch, KeyCodec, Snapshot, State, write_series
 from ..survey.parts import Part
 from .history import Derivation, write_history
 from .spec import Total
@@ -61,8 +61,7 @@ class TotalWriter:
         if not self._pieces:
             return None
         parts, spans, series = self._derivation.parts, self._derivation.spans, self._derivation.groups.series
-        with pa.ipc.new_file(str(self._folder / "series.arrow"), series.schema) as writer:
-            writer.write_table(series.combine_chunks())
+        write_series(series, self._folder)
         files, rules = write_history(self._derivation, used, self._folder), self._rules(has_own_draws)
         whole = Part(key=0, slots=range(spans.first.size), work=0, fingerprint="", oddities={})
         own: dict[str, object] = {"slices": [], "value_added": [], "horizons": [], "only": {}}

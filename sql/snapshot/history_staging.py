@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ...metrics.arguments import MAX_VALUE
 from ...metrics.history.scales import Carried
 from ...metrics.kernels.compiled import Ints
-from ..calendar.periods import DAY
+from ..calendar.steps import DAY
 from ..errors import InputError, described
 from ..rules import Rules
 from ..session import Session, Sql, as_input_errors

@@ -22,6 +22,8 @@ from ..rules import Rules
 from ..specs import Evaluation
 from ..survey.parts import Part
 
+_SERIES = "series.arrow"
+
 
 class State(IntFlag):
     """The `state` column of history/coded.sql."""
@@ -135,7 +137,7 @@ class Snapshot:
     @cached_property
     def series(self) -> pa.Table:
         """series_id, with any weight and attributes, by code."""
-        with pa.memory_map(str(self.folder / "series.arrow")) as file:
+        with pa.memory_map(str(self.folder / _SERIES)) as file:
             return pa.ipc.open_file(file).read_all()
 
     @cached_property
@@ -149,6 +151,11 @@ class Snapshot:
     @property
     def history(self) -> History:
         return self.history_files.history()
+
+
+def write_series(series: pa.Table, folder: Path) -> None:
+    with pa.ipc.new_file(str(folder / _SERIES), series.schema) as writer:
+        writer.write_table(series.combine_chunks())
 
 
 def history_file(folder: Path, column: int) -> Path:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
 from ..session import Session
 from ..survey.parts import Part
@@ -13,7 +12,7 @@ from ..survey.survey import Survey
 from .forecast_staging import routes_of, write_forecasts
 from .history_staging import needed_periods, write_history
 from .past import CarriedScales, carried_by_code
-from .snapshot import Batch, KeyCodec, Snapshot
+from .snapshot import Batch, KeyCodec, Snapshot, write_series
 
 CHUNK_WORK = 400_000
 """Rows that are scored at once. It bounds the memory of each scoring thread."""
@@ -63,7 +62,7 @@ def begin_snapshot(
     """All but the forecasts. `carried` must end no later than the history of any origin in the parts."""
     folder.mkdir(parents=True, exist_ok=True)
     series = session.table("snapshot/series", codes=survey.series_codes)
-    _write_series(series, folder)
+    write_series(series, folder)
     batches = plan_batches(parts, len(survey.models), together)
     session.run("keep_join_order")
     slots = np.concatenate([batch.slots for batch in batches])
@@ -87,8 +86,3 @@ def begin_snapshot(
         history_files=history_files,
         carried=totals,
     )
-
-
-def _write_series(series: pa.Table, folder: Path) -> None:
-    with pa.ipc.new_file(str(folder / "series.arrow"), series.schema) as writer:
-        writer.write_table(series.combine_chunks())

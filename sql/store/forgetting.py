@@ -22,7 +22,7 @@ from .day_files import DayWriter
 from .files import StoredFile
 from .kept import days_in
 from .manifest import Manifest, StoredPart
-from .stamps import as_dates
+from .ticks import as_dates
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,7 +14,7 @@ from .kept import KeptFiles, days_in
 from .meanings import Match, Sent, find_table, meaning_of, settings_digest
 from .merging import Merged, merge, unlike
 from .remarks import cut_short, kept_beyond, kept_of_series, set_aside
-from .stamps import as_dates
+from .ticks import as_dates
 from .trimming import trimmed
 from .versions import dated_version
 

@@ -15,7 +15,7 @@ from ..reading.relations import Relation
 from ..session import Session, Sql
 from ..survey.census import LevelSets, census_method, count_dates, count_groups
 from .archive import Columns, KeptTable
-from .stamps import as_dates, as_ticks, calendar_of_days, days_of
+from .ticks import as_dates, as_ticks, calendar_of_days, days_of
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from ..survey.census import Census
 from ..survey.chronology import Chronology, date_census
 from .archive import Archive, Feed, KeptTable
 from .kept import KeptFiles
-from .stamps import as_ticks, calendar_of_days, days_of
+from .ticks import as_ticks, calendar_of_days, days_of
 
 
 class KeptInputs:

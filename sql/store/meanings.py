@@ -14,7 +14,7 @@ from ..specs import Inputs
 from ..survey.census import LevelSets
 from .archive import KeptTable, Side, digest_of
 from .kept import KeptFiles
-from .stamps import MICROSECONDS, TIME_COLUMNS, widest
+from .ticks import MICROSECONDS, TIME_COLUMNS, widest
 
 _DATES_THAT_SHOW_A_PERIOD = 3
 """Two dates may be a week apart by chance."""

@@ -16,7 +16,7 @@ from .day_files import DayWriter, digests_by_day
 from .kept import KeptFiles, days_in, on_days
 from .losses import find_standing
 from .meanings import Match, Sent
-from .stamps import as_dates
+from .ticks import as_dates
 
 
 @dataclass(frozen=True, kw_only=True)

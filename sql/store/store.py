@@ -94,7 +94,7 @@ class Store:
         return before, after
 
     @contextmanager
-    def lease(self, keep_superseded_seconds: float) -> Iterator[Path]:
+    def lease(self, keep_superseded_minutes: float) -> Iterator[Path]:
         """A scratch folder. While any process holds one, no file of the store is removed."""
         if not (self.folder / "scratch").exists():
             self.manifest()
@@ -102,7 +102,7 @@ class Store:
         scratch.parent.mkdir(parents=True, exist_ok=True)
         held = filelock.FileLock(scratch.with_suffix(".lock"))
         with self._lock():
-            self._clean(keep_superseded_seconds)
+            self._clean(60 * keep_superseded_minutes)
             held.acquire()
         try:
             scratch.mkdir()
@@ -111,7 +111,7 @@ class Store:
             shutil.rmtree(scratch, ignore_errors=True)
             with self._lock():
                 held.release()
-                self._clean(keep_superseded_seconds)
+                self._clean(60 * keep_superseded_minutes)
 
     def _clean(self, keep_seconds: float) -> None:
         """Remove what finished or killed processes left behind."""

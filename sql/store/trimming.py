@@ -13,7 +13,7 @@ from .archive import Archive, KeptTable, Side
 from .kept import days_in
 from .merging import Merged
 from .retention import oldest_day
-from .stamps import MICROSECONDS, days_of
+from .ticks import MICROSECONDS, days_of
 
 _EPOCH = datetime.date(1970, 1, 1)
 _USUAL_GAP = 7

@@ -15,7 +15,7 @@ from ..survey.census import Census
 from ..survey.chronology import date_census
 from .kept import KeptFiles, days_in
 from .meanings import Match
-from .stamps import as_dates, as_ticks
+from .ticks import as_dates, as_ticks
 
 
 def dated_version(

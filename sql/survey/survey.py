@@ -19,8 +19,6 @@ from .parts import Part, fingerprint_parts
 from .series_ids import number_series
 from .settling import settle_rules
 
-__all__ = ["Known", "Survey", "content_columns", "take_survey"]
-
 
 @dataclass(frozen=True, kw_only=True)
 class Survey:
@@ -45,10 +43,6 @@ class Survey:
     @property
     def outcome_dates(self) -> dict[str, pa.Table]:
         return self.chronology.outcome_dates
-
-    @property
-    def last_over(self) -> int:
-        return self.chronology.last_over
 
     def why_nothing_is_due(self) -> str:
         return self.chronology.why_nothing_is_due(self.reading, self.slots)

@@ -53,3 +53,12 @@ def test_prefect_loads_for_a_user_with_no_home(tmp_path):
     environment = {name: value for name, value in os.environ.items() if name not in ("HOME", "PREFECT_HOME")}
     done = subprocess.run([sys.executable, "-c", _NO_HOME, tmp_path], env=environment, capture_output=True, text=True)
     assert (done.stderr, done.stdout.startswith(str(tmp_path))) == ("", True)
+
+
+def test_templates_need_no_cache(tmp_path):
+    (tmp_path / f"_jinja2-cache-{os.getuid()}").write_text("not a folder of ours")
+    (tmp_path / "frame.csv").write_text("series_id,date,model,mean,actual\na,2025-01-01,m,2,1\na,2025-01-02,m,2,3\n")
+    command, environment = [SCORECAST, "compare", "frame.csv"], os.environ | {"TMPDIR": str(tmp_path)}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "scorecast-report/index.html").is_file()

@@ -10,11 +10,11 @@ import pandas as pd
 import pytest
 from scorecast.flows import compare, runs
 from scorecast.flows.record.windows import Request, Window
-from scorecast.flows.shelf.folder import Shelf
+from scorecast.flows.shelf import Shelf
 from scorecast.flows.steps.publish import publish
 from scorecast.flows.watching.watch import Watch
-from scorecast.reports.changes import changes
-from scorecast.reports.entry import Entry
+from scorecast.reports.index.changes import changes
+from scorecast.reports.index.entry import Entry
 from store_support import report
 from support import day, frame, write_warehouse
 

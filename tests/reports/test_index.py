@@ -8,10 +8,10 @@ from page_checks import assert_sound
 from scorecast.flows import runs
 from scorecast.flows.record.windows import Request
 from scorecast.flows.watching.watch import Watch
-from scorecast.reports.entry import Entry
-from scorecast.reports.index import render_index
-from scorecast.reports.status import Status
-from scorecast.reports.trend import Trend, TrendStep
+from scorecast.reports.index.entry import Entry
+from scorecast.reports.index.page import render_index
+from scorecast.reports.index.status import Status
+from scorecast.reports.index.trend import Trend, TrendStep
 from support import day, shop, write_warehouse
 
 MARKUP = '</title></style></script><img src=x onerror="window.broken=1">{{7*7}}'

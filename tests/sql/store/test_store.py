@@ -187,7 +187,7 @@ def test_superseded_parts_outlive_their_readers(config):
     run(config, keep_superseded_minutes=5)
     assert first < stored_files(config)
     store = Store(config.parent / "evaluations/store")
-    with store.lease(300):
+    with store.lease(5):
         run(config)
         assert first < stored_files(config)
     run(config)

@@ -6,11 +6,11 @@ from typing import Self
 
 from pydantic import AliasChoices, Field, field_validator
 
-from ..metrics.findings import ALL
-from .summary import Summary
-from .summary.data import DateRange
-from .summary.records import Record
-from .text import notes, verdicts
+from ...metrics.findings import ALL
+from ..summary import Summary
+from ..summary.data import DateRange
+from ..summary.records import Record
+from ..text import notes, verdicts
 
 
 class BriefVerdict(Record):

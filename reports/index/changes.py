@@ -2,8 +2,8 @@
 
 import re
 
+from ..text.wording import names
 from .entry import Entry
-from .text.wording import names
 
 
 def changes(before: Entry, now: Entry) -> list[str]:

@@ -3,8 +3,8 @@
 import math
 from collections import Counter
 
-from ..metrics.ranking.contest import ROUNDING
-from .summary.records import Number, Record
+from ...metrics.ranking.contest import ROUNDING
+from ..summary.records import Number, Record
 
 
 class TrendStep(Record):

@@ -10,11 +10,11 @@ from typing import TypeVar
 import filelock
 from pydantic import BaseModel, ValidationError
 
-from ...reports.entry import Entry, latest_of
-from ...reports.index import render_index
-from ...reports.status import Status
-from ...reports.trend import Trend
-from ...sql.durable import flush, replace_text
+from ..reports.index.entry import Entry, latest_of
+from ..reports.index.page import render_index
+from ..reports.index.status import Status
+from ..reports.index.trend import Trend
+from ..sql.durable import flush, replace_text
 
 Saved = TypeVar("Saved", bound=BaseModel)
 PAGE, SUMMARY = "index.html", "summary.json"

@@ -6,14 +6,14 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ..metrics.catalog import built_in
+from ...metrics.catalog import built_in
+from ..charts import geometry as charts
+from ..rendering import render
+from ..text.figures import amount, share
+from ..text.wording import names
 from .changes import changes
-from .charts import geometry as charts
 from .entry import Entry, before, latest_of
-from .rendering import render
 from .status import HEADLINES, Status
-from .text.figures import amount, share
-from .text.wording import names
 from .trend import Trend, TrendStep
 
 _REPORTS_UNFOLDED = 10

@@ -1,1 +1,0 @@
-"""The folder of published reports, with its index, its status and `latest`."""

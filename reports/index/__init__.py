@@ -1,0 +1,1 @@
+"""The list of reports, and the records that it is made from."""
