@@ -39,6 +39,7 @@ def private_server(home: Path, serving: bool, meanwhile: Callable[[], object]) -
             "PREFECT_API_AUTH_STRING": password.read_text(),
             "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
             "DO_NOT_TRACK": "1",
+            "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": str(serving),
             "PREFECT_SERVER_UI_ENABLED": str(serving),
             "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
             "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",

@@ -3,6 +3,7 @@
 The pipe closes however the parent ends, so even `kill -9` leaves no server behind.
 """
 
+import gc
 import os
 import socket
 import sys
@@ -27,6 +28,8 @@ def main() -> None:
     os.environ["PREFECT_UI_API_URL"] = "/api"
     os.environ["PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS"] = f"http://127.0.0.1:{port}"
 
+    # Imports make many objects and no garbage.
+    gc.set_threshold(200_000)
     import uvicorn
     from prefect.server.api.server import create_app
 
@@ -41,6 +44,8 @@ def main() -> None:
 
     threading.Thread(target=stop_with_parent, daemon=True).start()
     server.run(sockets=[listener])
+    # Otherwise Python spends a second collecting what the system is about to free.
+    gc.freeze()
 
 
 if __name__ == "__main__":

@@ -33,6 +33,6 @@ def oldest_day(keep: str, newest: int, integers: bool) -> int:
     if unit in _DAYS:
         return newest + 1 - n * _DAYS[unit]
     after = np.datetime64(newest + 1, "D")
-    month = after.astype("datetime64[M]")
-    start, end = ((month - n * _MONTHS[unit] + later).astype("datetime64[D]") for later in (0, 1))
+    month, back = after.astype("datetime64[M]"), n * _MONTHS[unit]
+    start, end = ((month + np.timedelta64(later - back, "M")).astype("datetime64[D]") for later in (0, 1))
     return int(min(start + (after - month), end).astype(np.int64))
