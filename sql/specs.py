@@ -1,6 +1,7 @@
 """What users say about their data and how to score it."""
 
 import math
+import os
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveInt, field_validator, model_validator
@@ -76,6 +77,10 @@ class Evaluation(TimeSpec, Selection):
         return dict(sorted(segments.items(), key=lambda item: item[1]))
 
 
+_USUAL_MEMORY = f"{min(200 * max(os.cpu_count() or 1, 2), 1000)}MB"
+"""DuckDB needs some for each of its threads. Beyond that it spills to disk, at little cost."""
+
+
 class Inputs(Section):
     """All that decides a score."""
 
@@ -85,4 +90,4 @@ class Inputs(Section):
     series: SeriesSource | None = None
     evaluation: Evaluation = Evaluation()
     totals: Annotated[list[Total], AfterValidator(check_titles)] = []
-    memory_limit: str = Field(default="1GB", pattern=r"(?i)^\d+(\.\d+)? ?[MGT]i?B$")
+    memory_limit: str = Field(default=_USUAL_MEMORY, pattern=r"(?i)^\d+(\.\d+)? ?[MGT]i?B$")

@@ -65,7 +65,7 @@ def summary_of(reader: ScoreReader, scope: Scope, settings: Settings) -> tuple[S
     )
     order = list(dict.fromkeys(row.model for row in boards.scores))
     apart = standings.apart_from_leader(comparison, order[0])
-    slices = breakdowns.by_slice(comparison)
+    slices, horizons = breakdowns.by_slice(comparison), breakdowns.sums_along(comparison, "horizon")
     summary = Summary(
         scores=boards.scores,
         verdicts=found.verdicts,
@@ -85,8 +85,8 @@ def summary_of(reader: ScoreReader, scope: Scope, settings: Settings) -> tuple[S
         pairwise=found.pairwise,
         best_attainable=attainable(comparison),
         calibration=boards.calibration,
-        by_horizon=breakdowns.by_horizon(comparison),
-        by_lag=breakdowns.by_lag(comparison, settings.report.lags),
+        by_horizon=breakdowns.by_horizon(comparison, horizons),
+        by_lag=breakdowns.by_lag(comparison, horizons, settings.report.lags),
         by_date=breakdowns.by_date(comparison),
         by_rate=slices.by_rate,
         by_stock=slices.by_stock,

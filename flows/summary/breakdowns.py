@@ -34,11 +34,15 @@ class Slices:
     """How many each of the user's slices has."""
 
 
-def _along(comparison: Comparison, axis: str, multiple: int) -> tuple[list[dict[str, Any]], int]:
+def sums_along(comparison: Comparison, axis: str) -> pa.Table:
+    sums = sums_of(comparison.catalog.in_breakdowns)
+    table = comparison.reader.sums(sums, comparison.common, comparison.ranked, by=[axis])
+    return table.filter(pc.is_valid(table[axis]))
+
+
+def _points(comparison: Comparison, table: pa.Table, axis: str, multiple: int) -> tuple[list[dict[str, Any]], int]:
     """Records along an axis, and how many of its steps share a point. A point is named by its last step."""
     metrics = comparison.catalog.in_breakdowns
-    table = comparison.reader.sums(sums_of(metrics), comparison.common, comparison.ranked, by=[axis])
-    table = table.filter(pc.is_valid(table[axis]))
     steps, width = table[axis].to_numpy(), 1
     if len(pc.unique(table[axis])) > MAX_POINTS:
         width = multiple * math.ceil((steps.max() - steps.min() + 1) / MAX_POINTS / multiple)
@@ -51,16 +55,15 @@ def _along(comparison: Comparison, axis: str, multiple: int) -> tuple[list[dict[
     return measured(table, ("model", "segment", axis), metrics), width
 
 
-def by_horizon(comparison: Comparison) -> list[ByHorizon]:
-    rows, width = _along(comparison, "horizon", 1)
+def by_horizon(comparison: Comparison, table: pa.Table) -> list[ByHorizon]:
+    rows, width = _points(comparison, table, "horizon", 1)
     return [ByHorizon(**row, horizons=width) for row in rows]
 
 
-def by_lag(comparison: Comparison, lags: Sequence[int]) -> list[ByHorizon]:
+def by_lag(comparison: Comparison, table: pa.Table, lags: Sequence[int]) -> list[ByHorizon]:
     """Single horizons: those asked for, or else a few from the shortest to the longest."""
     metrics = comparison.catalog.in_breakdowns
-    table = comparison.reader.sums(sums_of(metrics), comparison.common, comparison.ranked, by=["horizon"])
-    present = pc.unique(table["horizon"].drop_null()).sort().to_numpy()
+    present = pc.unique(table["horizon"]).sort().to_numpy()
     if not lags and present.size:
         lags = present[np.linspace(0, present.size - 1, min(USUAL_LAGS, present.size)).round().astype(int)].tolist()
     table = table.filter(pc.is_in(table["horizon"], pa.array(lags, pa.int64())))
@@ -69,7 +72,8 @@ def by_lag(comparison: Comparison, lags: Sequence[int]) -> list[ByHorizon]:
 
 def by_date(comparison: Comparison) -> list[ByDate]:
     calendar = comparison.rules.calendar
-    rows, width = _along(comparison, "period", calendar.week if calendar.grain == "day" else calendar.part_length)
+    multiple = calendar.week if calendar.grain == "day" else calendar.part_length
+    rows, width = _points(comparison, sums_along(comparison, "period"), "period", multiple)
     names = {period: calendar.name(period) for period in {row["period"] for row in rows}}
     return [ByDate(date=names[row.pop("period")], periods=width, **row) for row in rows]
 

@@ -21,9 +21,11 @@ _NEVER_ROUNDING = 0.02
 def _explained_by_rounding(probabilities: Floats, error: float) -> bool:
     """Whether half a unit in the last decimal of each entry covers the error: 0.33 three times."""
     for decimals in range(2, 7):
-        scaled = probabilities * 10.0**decimals
-        if np.abs(scaled - np.rint(scaled)).max() < 1e-2:
-            return error < min(0.499 * probabilities.size * 10.0**-decimals, _NEVER_ROUNDING)
+        scale, is_rounded = 10.0**decimals, True
+        for probability in probabilities:
+            is_rounded &= abs(probability * scale - np.rint(probability * scale)) < 1e-2
+        if is_rounded:
+            return error < min(0.499 * probabilities.size / scale, _NEVER_ROUNDING)
     return False
 
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..arguments import MAX_VALUE, one_row_per_forecast, within
 from ..kernels.atoms import score_atoms
-from ..kernels.compiled import Floats, Ints, frozen, inner, kernel, over_rows, pick
+from ..kernels.compiled import Flags, Floats, Ints, frozen, inner, kernel, over_rows, pick
 from ..kernels.score_matrix import REACHED, record
 from ..kernels.smoothing import smoothed_log_probability
 from .forecast import RowForecast
@@ -44,8 +44,8 @@ def _count_whole(draws: Floats, counts: Ints, values: Floats, weights: Floats) -
 @kernel
 def _score_draws(
     draws: Floats, rows: Ints, in_order: bool, exact: bool, actuals: Floats, stocks: Floats, out: Floats
-) -> Ints:
-    """Score `draws[i]` as row `rows[i]`. Returns the i that must come again, sorted."""
+) -> Flags:
+    """Score `draws[i]` as row `rows[i]`. Flags those that must come again, sorted."""
     n = draws.shape[1]
     counts = np.zeros(8 * n + 64, np.int64)
     values, weights = np.empty(n + 1), np.ones(n + 1)
@@ -71,7 +71,7 @@ def _score_draws(
             log_p = smoothed_log_probability(values, weights, atoms, float(n), actual, actual == stock)
             # The actual's rank among the draws is uniform over n + 1 places, whatever n is.
             record(out, row, actual, median, fair, -log_p, mean, below / (n + 1), (below + at + 1) / (n + 1))
-    return np.flatnonzero(unsorted)
+    return unsorted
 
 
 class Samples(RowForecast):

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..kernels.compiled import Floats, inner
+from ..kernels.compiled import Floats, inner, total_of
 
 TALLIED = 64
 """Sales up to this many units are fitted from a histogram, larger ones one by one."""
@@ -55,7 +55,7 @@ def fit_baseline(values: Floats, periods: Floats, sales: Floats, means: Floats, 
     `sales` hold each weekday's number of known periods and their total; without a profile they have
     one entry. `scratch` has room for TALLIED + 1 + len(values) numbers.
     """
-    n, total = periods.sum(), sales.sum()
+    n, total = total_of(periods), total_of(sales)
     # Half an extra unit keeps every outcome possible.
     rate = (total + 0.5) / n
     explained = level = 0.0

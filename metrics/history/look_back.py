@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..kernels.compiled import Codes, Flags, Floats, Ints, frozen, inner, kernel
+from ..kernels.compiled import Codes, Flags, Floats, Ints, frozen, inner, kernel, total_of
 from .baseline import TALLIED, fit_baseline
 from .chance import is_launch
 
@@ -102,7 +102,7 @@ def _look_back(
                 usable = values[place] >= 0
                 known[weekday] += 1.0 * usable - absent_is_zero
                 sales[weekday] += values[place] if usable else 0.0
-            rates[span] = sales.sum() / known.sum()
+            rates[span] = total_of(sales) / total_of(known)
             sizes[span] = np.nan
             if fit and rates[span] >= 0:
                 sizes[span] = fit_baseline(values[first:last], known, sales, means[span], scratch)

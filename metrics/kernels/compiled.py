@@ -73,3 +73,12 @@ def pick(values: Floats, row: int) -> float:
     """A row's value, where a single value stands for every row."""
     value: float = values[row if values.size > 1 else 0]
     return value
+
+
+@inner
+def total_of(values: Floats) -> float:
+    """`values.sum()` in a kernel would load SciPy's linear algebra at every start."""
+    total = 0.0
+    for value in values:
+        total += value
+    return total

@@ -1,6 +1,7 @@
 """The series that a page lists, and the forecasts and sales of those that it charts."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -54,5 +55,8 @@ class Explorer:
 
     def place_of(self, series_id: str) -> int | None:
         """None for a series that has no chart."""
-        place: int = pc.index(self.series["series_id"][: self.charted], series_id).as_py()
-        return None if place < 0 else place
+        return self._places.get(series_id)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.series["series_id"][: self.charted].to_pylist())}

@@ -22,7 +22,9 @@ def _packed(values: Any, kind: DTypeLike) -> dict[str, str]:
     """All first bytes, then all second bytes and so on, which compresses numbers far better."""
     numbers = np.ascontiguousarray(np.asarray(values).ravel(), np.dtype(kind).newbyteorder("<"))
     planes = numbers.view(np.uint8).reshape(-1, numbers.itemsize).T.tobytes()
-    return {"type": numbers.dtype.name, "bytes": base64.b64encode(zlib.compress(planes, _FASTEST)).decode()}
+    # Only keys repeat in longer patterns. Measurements pack smaller, in half the time, without a search for those.
+    packer = zlib.compressobj(_FASTEST, strategy=zlib.Z_RLE if numbers.dtype.kind == "f" else zlib.Z_DEFAULT_STRATEGY)
+    return {"type": numbers.dtype.name, "bytes": base64.b64encode(packer.compress(planes) + packer.flush()).decode()}
 
 
 def _labels(texts: pa.ChunkedArray | list[str]) -> dict[str, object]:

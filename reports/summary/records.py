@@ -1,5 +1,6 @@
 """What every record of a summary is built from."""
 
+import functools
 import math
 from typing import Annotated, Any
 
@@ -49,6 +50,13 @@ class Measured(Record):
     @model_serializer(mode="wrap")
     def _metrics_after_count(self, write: SerializerFunctionWrapHandler) -> dict[str, Any]:
         written: dict[str, Any] = write(self)
-        own = list(type(self).model_fields)
-        later = own[own.index("n") + 1 :] if "n" in own else []
-        return {name: written[name] for name in sorted(written, key=lambda name: name in later)}
+        for name in _fields_after_count(type(self)):
+            if name in written:
+                written[name] = written.pop(name)
+        return written
+
+
+@functools.cache
+def _fields_after_count(record: type[Measured]) -> list[str]:
+    own = list(record.model_fields)
+    return own[own.index("n") + 1 :] if "n" in own else []

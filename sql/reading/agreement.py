@@ -28,13 +28,10 @@ def check_own_actuals(session: Session, inputs: Inputs, forecasts: Relation, act
             return []
         if forecasts.has_integer_periods != actuals.has_integer_periods:
             return []
-        (found,) = session.rows(
-            "reading/own_actuals",
-            forecasts=forecasts.name,
-            actuals=actuals.name,
-            echoes="echo" in forecasts.types,
-            rounding=_ROUNDING,
-        )
+        sides = {"forecasts": forecasts.name, "actuals": actuals.name, "echoes": "echo" in forecasts.types}
+        keys = [name for name in ("model", "origin") if name in forecasts.types]
+        dates = session.define("reading/agreeing_dates", stored=True, keys=keys, **sides)
+        (found,) = session.rows("reading/own_actuals", dates=dates, rounding=_ROUNDING, **sides)
     if 2 * found["differing"] > found["selling"]:
         raise InputError(
             f"{forecasts.label} has actuals of its own, and {found['differing']:,} of {found['selling']:,} differ from "

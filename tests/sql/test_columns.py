@@ -313,3 +313,15 @@ def test_draws_whose_ids_have_one_hash_are_different_draws():
         for name, value in zip(ids_with_one_hash(), [10, 14], strict=True)
     )
     assert compare(rows).to_pandas("forecasts")["mean"].tolist() == [12] * len(KEYS)
+
+
+def test_a_restated_actual_is_found_under_any_origin_and_between_similar_ids():
+    ids = [f"store00{store}_sku000{sku}" for store in range(4) for sku in range(4)]
+    sales = frame("unique_id ds y", *((name, day(d), n + d) for n, name in enumerate(ids) for d in range(4)))
+    early, late = (sales.assign(cutoff=day(origin), ets=9) for origin in (-2, -1))
+    assert not [
+        note for note in compare(pd.concat([early, late]), sales).summary["notes"] if "restated" in note["kind"]
+    ]
+    late.loc[[4, 16], "y"] = late.loc[[16, 4], "y"].to_numpy()
+    late.loc[late["ds"] == day(3), "y"] = 0
+    assert note_count(compare(pd.concat([early, late]), sales), "restated_actual") == 2 + len(ids)

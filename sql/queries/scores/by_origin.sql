@@ -1,7 +1,6 @@
 -- Each scaled error's mean over the forecasts of one series from one origin.
 SELECT
     (hash(series_id) % {{ clusters|bound }}::UBIGINT)::BIGINT AS cluster,
-    series_id,
     origin,
     model,
     {% if split_by %}{{ split_by }},{% endif %}
