@@ -5,12 +5,12 @@ import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 import pyarrow as pa
 
+from ..metrics.caching import cached_property
 from ..reports import render_report, scores_csv
 from ..reports.explorer.data import Explorer
 from ..reports.summary import Summary

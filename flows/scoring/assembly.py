@@ -1,6 +1,5 @@
 """Sorts a chunk's rows into forecasts, and drops duplicates."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ...metrics.caching import cached_property
 from ...metrics.kernels.compiled import Flags, Floats, Ints
 from ...sql.errors import InputError, described, listed
 from ...sql.shapes import MAX_ENTRIES, RowShape

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from ...metrics.arguments import MAX_VALUE
+from ...metrics.caching import cached_property
 from ...metrics.catalog import Catalog, Metric
 from ...metrics.findings import Count, CountKind, Exclusion, Form
 from ...metrics.ranking.common_rows import Pattern, made_by, ranked_models

@@ -4,10 +4,10 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
+from ...metrics.caching import cached_property
 from ...metrics.catalog.custom import allows_for_stock
 from ...metrics.findings import ALL, Count, Form, Note, NoteKind, SalesCount
 from ...metrics.ranking import swings

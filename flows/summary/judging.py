@@ -1,8 +1,8 @@
 """A comparison with its contests and doubts, for the report's models or for any few of them."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
+from ...metrics.caching import cached_property
 from ...metrics.ranking.contest import Contest
 from ...reports.summary.scores import Score
 from ...reports.summary.verdicts import Doubt

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..caching import cached_property
 from ..forms.forecast import Forecast, Scores
 from ..kernels.compiled import Flags, Floats, Ints
 from ..kernels.grouping import add_named, spread_by_cell

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from ..caching import cached_property
 from ..kernels.compiled import Flags, Floats
 from .evidence import FALSE_WINNER_RATE, Evidence, Noise, skill_bounds
 

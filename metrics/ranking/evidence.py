@@ -9,12 +9,12 @@ unsteady, even where one model is worse by the same factor throughout, and a rat
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from scipy.special import stdtrit
 
+from ..caching import cached_property
 from ..kernels.compiled import Floats, Ints
 
 Basis = Literal["series_and_time", "series", "time", "none"]

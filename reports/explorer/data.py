@@ -1,11 +1,11 @@
 """The series that a page lists, and the forecasts and sales of those that it charts."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...metrics.caching import cached_property
 from ...metrics.kernels.compiled import Floats
 
 

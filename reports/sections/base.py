@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol, TypeVar
 
+from ...metrics.caching import cached_property
 from ...metrics.catalog import Metric
 from ...metrics.findings import ALL, WITHOUT_SPREAD, Form
 from ..charts.geometry import Chart, colour_classes

@@ -1,12 +1,12 @@
 """The distinct dates of one side of the data."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...metrics.caching import cached_property
 from ...metrics.kernels.compiled import Ints
 from ..reading.relations import Relation
 from .periods import WEEKDAYS

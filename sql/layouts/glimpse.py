@@ -1,12 +1,12 @@
 """A look at the first rows of a table, where names alone leave its columns open."""
 
 import itertools
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...metrics.caching import cached_property
 from ...metrics.kernels.compiled import Floats
 from ..session import Session, as_input_errors
 from .table import UserTable, is_number, is_text

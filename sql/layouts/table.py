@@ -4,10 +4,10 @@ import datetime
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import pyarrow as pa
 
+from ...metrics.caching import cached_property
 from ..errors import InputError, listed
 from ..sources.names import plain
 from .columns import ALIASES

@@ -4,7 +4,6 @@ import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntFlag
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ...metrics.caching import cached_property
 from ...metrics.catalog import Catalog
 from ...metrics.history.look_back import History
 from ...metrics.history.scales import Carried

@@ -1,12 +1,12 @@
 """The kept inputs as a `Reading`, so that the store is scored exactly as a source is."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...metrics.caching import cached_property
 from ...metrics.kernels.compiled import Ints
 from ..calendar.periods import Calendar
 from ..errors import InputError, listed
