@@ -70,7 +70,7 @@ def scored(
     scratch = Path(tempfile.mkdtemp(prefix="scorecast-"))
     try:
         announce("Reading")
-        with closing(Session(scratch, settings.memory_limit, settings.evaluation.timezone)) as session:
+        with closing(Session(scratch, settings.reading_memory_limit, settings.evaluation.timezone)) as session:
             levels = split_levels(session, survey_sources(session, settings), settings)
             survey = levels.bottom
             on_survey(survey)

@@ -95,6 +95,7 @@ class Session:
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
                 "memory_limit": memory_limit,
+                "partitioned_write_flush_threshold": 100_000,
                 "preserve_insertion_order": False,
                 "python_enable_replacements": False,
                 "temp_directory": str(scratch / "spill"),

@@ -77,8 +77,8 @@ class Evaluation(TimeSpec, Selection):
         return dict(sorted(segments.items(), key=lambda item: item[1]))
 
 
-_USUAL_MEMORY = f"{min(200 * max(os.cpu_count() or 1, 2), 1000)}MB"
-"""DuckDB needs some for each of its threads. Beyond that it spills to disk, at little cost."""
+_READING_MB_PER_CORE = 200
+"""DuckDB fills any limit with the source's blocks and the sorted actuals, and reads as fast with this much."""
 
 
 class Inputs(Section):
@@ -90,4 +90,11 @@ class Inputs(Section):
     series: SeriesSource | None = None
     evaluation: Evaluation = Evaluation()
     totals: Annotated[list[Total], AfterValidator(check_titles)] = []
-    memory_limit: str = Field(default=_USUAL_MEMORY, pattern=r"(?i)^\d+(\.\d+)? ?[MGT]i?B$")
+    memory_limit: str = Field(default="1GB", pattern=r"(?i)^\d+(\.\d+)? ?[MGT]i?B$")
+
+    @property
+    def reading_memory_limit(self) -> str:
+        """For one pass through the sources. It is lower on few cores, unless the user has set a limit."""
+        if "memory_limit" in self.model_fields_set:
+            return self.memory_limit
+        return f"{_READING_MB_PER_CORE * min(max(os.cpu_count() or 1, 2), 5)}MB"
