@@ -13,11 +13,13 @@ import pyarrow.compute as pc
 from ...metrics.catalog.metric import sums_of
 from ...metrics.findings import ALL
 from ...metrics.history.rate_bins import bin_centre
+from ...metrics.kernels.compiled import Ints
+from ...metrics.kernels.grouping import add_named, number_rows
 from ...reports.summary.scores import ByDate, ByHorizon, ByRate, BySlice, ByStock
-from ...sql.scores.tables import RATE, SOLD_OUT, SumTable, column_names
+from ...sql.scores.tables import RATE, SOLD_OUT, SumTable
 from ...sql.shapes import MAX_SLICE_VALUES
 from .comparison import Comparison
-from .measuring import measured
+from .measuring import measured, totals_of
 
 MAX_POINTS = 60
 """A chart with more is a blur, and a page too large to mail."""
@@ -46,13 +48,16 @@ def _points(comparison: Comparison, table: pa.Table, axis: str, multiple: int) -
     steps, width = table[axis].to_numpy(), 1
     if len(pc.unique(table[axis])) > MAX_POINTS:
         width = multiple * math.ceil((steps.max() - steps.min() + 1) / MAX_POINTS / multiple)
-        ends = pa.array(steps + (steps.max() - steps) % width)
-        keys, columns = [axis, "segment", "model"], column_names(sums_of(metrics))
-        table = table.set_column(table.column_names.index(axis), axis, ends)
-        table = table.group_by(keys, use_threads=False).aggregate([(name, "sum") for name in columns])
-        table = table.rename_columns({f"{name}_sum": name for name in columns})
-        table = table.sort_by([(key, "ascending") for key in keys])
+        table = _merged(table, axis, steps + (steps.max() - steps) % width)
     return measured(table, ("model", "segment", axis), metrics), width
+
+
+def _merged(table: pa.Table, axis: str, steps: Ints) -> pa.Table:
+    """Adds up the rows that share one of these steps. Arrow's own grouping takes longer to import than this to run."""
+    codes = [table[name].combine_chunks().dictionary_encode().indices.to_numpy() for name in ("segment", "model")]
+    cell, firsts = number_rows(codes, steps)
+    keys = {axis: steps[firsts], "segment": table["segment"].take(firsts), "model": table["model"].take(firsts)}
+    return pa.table(keys | add_named(cell, firsts.size, totals_of(table))).sort_by([(key, "ascending") for key in keys])
 
 
 def by_horizon(comparison: Comparison, table: pa.Table) -> list[ByHorizon]:

@@ -48,7 +48,9 @@ class World:
             self._frame(keep, mean=means * factor).assign(model=model)
             for model, factor in {"true": 1, "other": self.other}.items()
         ]
-        return pd.concat(both, ignore_index=True).assign(origin=np.datetime64(MONDAY) + self.history - 1)
+        return pd.concat(both, ignore_index=True).assign(
+            origin=np.datetime64(MONDAY) + np.timedelta64(self.history - 1, "D")
+        )
 
     def actuals(self, keep=True, **columns):
         return self._frame(keep & np.ones(self.day.shape, bool), **{"actual": self.sales} | columns)
@@ -307,7 +309,9 @@ def test_a_model_that_omits_most_of_the_sales_is_in_doubt(other_has_more_origins
     gates = [{"model": "true", "not_worse_than": "other"}, {"model": "true", "metric": "mrps", "max": 1e6}]
     gates.append({"model": "other", "metric": "mrps", "max": 1e6})
     forecasts = without(world, lambda rows: rows["series_id"] < 4, "true")
-    earlier = forecasts[forecasts["model"] == "other"].assign(origin=np.datetime64(MONDAY) + HISTORY - 8)
+    earlier = forecasts[forecasts["model"] == "other"].assign(
+        origin=np.datetime64(MONDAY) + np.timedelta64(HISTORY - 8, "D")
+    )
     result = compare(pd.concat([forecasts] + [earlier] * other_has_more_origins), world.actuals(), gates=gates)
     doubt = result.record.doubts[0]
     assert (overall(result).leader, overall(result).standing, doubt.model) == ("true", "doubtful", "true")
@@ -327,7 +331,7 @@ def test_a_model_does_not_win_by_omitting_its_worst_forecasts(share):
 @pytest.mark.parametrize(
     "omits",
     [
-        lambda rows: rows["date"] < np.datetime64(MONDAY) + HISTORY + 20,
+        lambda rows: rows["date"] < np.datetime64(MONDAY) + np.timedelta64(HISTORY + 20, "D"),
         lambda rows: np.random.default_rng(0).random(len(rows)) < 0.05,
     ],
     ids=["a late start", "a few at random"],
