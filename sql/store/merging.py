@@ -48,6 +48,11 @@ def merge(writer: DayWriter, sent: Sent, match: Match) -> Merged:
     # A damaged day is mended where the source has just what it held.
     mended = {day for day in files.damaged_days(table) & shown.keys() if shown[day] == table.days[day].digest}
     files.require_whole(table, table.days.keys() - mended)
+    if not files.has_census(table):
+        # Digests that were taken by another method would never again recognise a damaged day.
+        recounted = {day: table.days[day].model_copy(update={"digest": digest}) for day, digest in kept.items()}
+        table = table.model_copy(update={"days": table.days | recounted})
+    before = table.days
     differing = {day for day, digest in shown.items() if digest != kept.get(day)} - mended
     unseen = {day for day in differing if day not in table.days or table.days[day].shown != shown[day]}
     if sent.side == "forecasts":
@@ -64,7 +69,7 @@ def merge(writer: DayWriter, sent: Sent, match: Match) -> Merged:
         else:
             rows, cut = _merged_outcomes(files, sent, match, old, differing)
         table, census = writer.replace_days(table, census, old, rows)
-    has_news = any(table.days.get(day) != match.table.days.get(day) for day in unseen)
+    has_news = any(table.days.get(day) != before.get(day) for day in unseen)
     if whole or old or not files.has_census(table):
         table = writer.with_census(table, census)
 

@@ -50,6 +50,7 @@ def count_groups(session: Session, forecasts: Relation, level_sets: LevelSets, c
         groups = session.table(
             "survey/forecast_groups",
             relation=forecasts.name,
+            columns=forecasts.types,
             content=content_columns(forecasts),
             level_marks=[zlib.crc32(repr(levels).encode()) for levels in level_sets],
             codes=codes,

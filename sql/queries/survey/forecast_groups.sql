@@ -7,7 +7,7 @@ SELECT
     max(entries)::DOUBLE AS longest,
     bit_or(1 << shape::INTEGER) AS shapes,
     hash(hash(model, {% include "survey/digest.sql" %})) AS digest,
-    {% if codes %}hash(hash(model, sum(hash(hash(series_id, codes.digest))))) AS attributes{% endif %}
+    {% if codes %}hash(hash(model, sum(hash(hash(codes.digest))))) AS attributes{% endif %}
 FROM {{ relation }} AS forecasts
 {% if codes %}LEFT JOIN (SELECT series_id, digest FROM {{ codes }}) AS codes USING (series_id){% endif %}
 GROUP BY model, origin, date

@@ -1,19 +1,49 @@
 """Damaged files, failed runs and runs that overtake each other."""
 
+import json
 import shutil
 
 import pytest
-from scorecast.flows import InputError
+from scorecast.flows import InputError, compare
 from scorecast.flows.pipeline import Pipeline
 from scorecast.flows.record.windows import Request
 from scorecast.flows.settings import load_settings
-from store_support import reported, restate, run, stored_scores, summary, trim
-from support import assert_same
+from store_support import EVERYTHING, reported, restate, run, stored_scores, summary, trim
+from support import assert_same, frame, ids_with_one_hash, shop, write_warehouse
 
 
 def test_a_lost_folder_is_mended_from_a_whole_source(config, whole):
     shutil.rmtree(config.parent / "evaluations/store/kept/actuals")
     assert_same(summary(config), whole)
+
+
+def test_a_store_counted_by_another_method_can_still_be_mended(config, whole):
+    store = config.parent / "evaluations/store"
+    manifest = json.loads((store / "manifest.json").read_text())
+    for table in manifest["archive"]["tables"]:
+        table["census_method"] = "another"
+        for day in table["days"].values():
+            day["digest"] = 1
+    (store / "manifest.json").write_text(json.dumps(manifest))
+    assert not run(config).new_data
+    shutil.rmtree(store / "kept/actuals")
+    assert_same(summary(config), whole)
+
+
+@pytest.mark.parametrize("table", ["actuals", "forecasts", "series"])
+def test_values_that_change_places_between_ids_with_one_hash_are_taken_in(tmp_path, table):
+    ids = dict(zip(("s0", "s2"), ids_with_one_hash(), strict=True))
+    forecasts, actuals = (rows.replace({"series_id": ids}) for rows in shop(series=3, days=3))
+    series = frame("series_id price", *((name, 1.0 + n) for n, name in enumerate(actuals["series_id"].unique())))
+    tables = {"forecasts": forecasts, "actuals": actuals, "series": series}
+    settings = f'{EVERYTHING}\n[series]\ntable = "series"\nweight = "price"'
+    config = write_warehouse(tmp_path, settings, **tables)
+    before = summary(config)
+    one, other = ids.values()
+    write_warehouse(tmp_path, settings, **{table: tables[table].replace({"series_id": {one: other, other: one}})})
+    after = summary(config)
+    assert after["scores"] != before["scores"]
+    assert_same(after["scores"], compare(config=config).summary["scores"])
 
 
 def test_a_run_that_cannot_publish_leaves_the_store_as_it_was(config, whole, monkeypatch):
