@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -11,6 +12,16 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+# With every library loaded, Python's usual setting spends a good part of each test looking for garbage.
+gc.set_threshold(200_000)
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, as many tests wait for a server or a schedule."""
+    return (os.cpu_count() or 1) + 1
 
 
 def _absent(reason):

@@ -44,7 +44,8 @@ def note_count(result, kind):
 def assert_same(actual, expected, place="summary"):
     """Equal throughout, with numbers to a relative 1e-9."""
     if dataclasses.is_dataclass(expected):
-        assert_same(vars(actual), vars(expected), place)
+        for field in dataclasses.fields(expected):
+            assert_same(getattr(actual, field.name), getattr(expected, field.name), f"{place}.{field.name}")
     elif isinstance(expected, pa.Table):
         pd.testing.assert_frame_equal(actual.to_pandas(), expected.to_pandas(), rtol=1e-9, obj=place)
     elif isinstance(expected, np.ndarray):
