@@ -29,4 +29,4 @@ CREATE MACRO spelled_flag(text) AS
     coalesce(try_cast(text AS BOOLEAN), spelled_number(text, '.') <> 0);
 
 -- DuckDB's own hash is often the same for texts that differ only in every 8th byte. Shifted, those bytes count.
-CREATE MACRO text_hash(text) AS hash(text, '.' || text);
+CREATE MACRO text_hash(text) AS hash(text, concat('.', text));

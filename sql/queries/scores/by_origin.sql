@@ -12,5 +12,10 @@ SELECT
     (sum({{ name }}) / sum(scaled_n)) {% if power != 1 %}** {{ power|bound }}{% endif %} AS {{ name }},
     {% endfor %}
 FROM {{ relation }}
-WHERE scaled_n > 0 {% if patterns %}AND pattern IN (FROM {{ patterns }}){% endif %}
+WHERE NOT is_pooled {% if patterns %}AND pattern IN (FROM {{ patterns }}){% endif %}
 GROUP BY series_id, origin, model {% if split_by %}, {{ split_by }}{% endif %}
+UNION ALL BY NAME
+-- These rows hold totals of such means already.
+SELECT model, segment, {% for name in [split_by]|select|list + constant|list + powers|list %}{{ name }}, {% endfor %}
+FROM {{ relation }}
+WHERE is_pooled {% if patterns %}AND pattern IN (FROM {{ patterns }}){% endif %}
