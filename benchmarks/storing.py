@@ -44,8 +44,9 @@ def timed(config: Path, *arguments, fresh=False):
 
 
 _EMPTY_FLOW = """
-import gc, pathlib, sys, time
-gc.set_threshold(200_000)
+import pathlib, sys, time
+from scorecast.cli.process import tune_process
+tune_process()
 import scorecast.flows
 started = time.perf_counter()
 from scorecast.flows.serving.prefect_server import connected

@@ -35,7 +35,7 @@ def tune_process() -> None:
     # Otherwise NumPy's and SciPy's idle threads spin while the rest is imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and no garbage.
-    gc.set_threshold(200_000)
+    gc.set_threshold(500_000)
     _reuse_freed_memory()
     if not any(argument.startswith("--dask") for argument in sys.argv):
         sys.meta_path.insert(0, WithoutPandas)

@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 
 
 # With every library loaded, Python's usual setting spends a good part of each test looking for garbage.
-gc.set_threshold(200_000)
+gc.set_threshold(500_000)
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 

@@ -29,7 +29,7 @@ def main() -> None:
     os.environ["PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS"] = f"http://127.0.0.1:{port}"
 
     # Imports make many objects and no garbage.
-    gc.set_threshold(200_000)
+    gc.set_threshold(500_000)
     import uvicorn
     from prefect.server.api.server import create_app
 
