@@ -55,11 +55,14 @@ class SnapshotRows:
 
 
 def _whole_origins(origins: Ints, batches: Sequence[Batch]) -> list[range]:
-    """For each batch, the origins that no other has forecasts from. `origins` are those of the slots."""
+    """For each batch, the origins from which each series lies in one of its chunks. `origins` are those of the slots."""
     starts = [batch.parts[0].slots.start for batch in batches]
     before = np.maximum.accumulate([origins.min() - 1, *np.maximum.reduceat(origins, starts)])[:-1]
     after = np.minimum.accumulate([origins.max() + 1, *np.minimum.reduceat(origins, starts)[::-1]])[::-1][1:]
-    return [range(newest + 1, oldest) for newest, oldest in zip(before, after, strict=True)]
+    return [
+        range(newest + 1, oldest) if batch.keeps_series_whole else range(0)
+        for batch, newest, oldest in zip(batches, before, after, strict=True)
+    ]
 
 
 def score_snapshot(session: Session, snapshot: Snapshot) -> ScoreReader:

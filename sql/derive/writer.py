@@ -73,7 +73,7 @@ class TotalWriter:
             slots=spans.slots,
             timeline=files.timeline,
             codec=self._codec,
-            batches=[Batch([whole], range(len(self._pieces)))],
+            batches=[Batch([whole], range(len(self._pieces)), keeps_series_whole=len(self._pieces) == 1)],
             forecasts_file=self._path,
             pieces=self._pieces,
             history_files=files,

@@ -59,10 +59,12 @@ class KeyCodec:
 
 @dataclass(frozen=True)
 class Batch:
-    """Whole parts that are scored and stored together. Its chunks each hold a range of the series."""
+    """Whole parts that are scored and stored together."""
 
     parts: list[Part]
     chunks: range
+    keeps_series_whole: bool = True
+    """Whether its chunks each hold a range of the series. Those of a total follow the order in which it was made."""
 
     @property
     def slots(self) -> Ints:

@@ -11,6 +11,7 @@ from scorecast.cli.demo import make_demo
 from scorecast.flows import InputError, compare
 from scorecast.flows.settings import settings_from
 from scorecast.flows.steps.read import survey_sources
+from scorecast.flows.totals import over_series
 from scorecast.sql.derive.suggestions import suggest_totals
 from scorecast.sql.session import Session
 from scorecast.sql.snapshot import staging
@@ -104,6 +105,17 @@ def test_totals_of_points_equal_a_group_by(monkeypatch, chunk_work):
     # Only the last origin, 31 March, covers a month. The others reach into March and April, and it into May.
     months = find(total_of(result, "all by month")["rows"], model="a")
     assert months["excluded"] == {"incomplete": 4, "unfinished_period": 1}
+
+
+def test_totals_do_not_depend_on_the_size_of_chunks(monkeypatch):
+    forecasts, actuals, described = retailer(column="mean")
+    totals = [{"period": "week"}, {"horizons": "2-5"}, {"by": ["category", "store"]}, {"by": [], "period": "week"}]
+    given = forecasts.drop(columns="horizon"), actuals
+    whole = compare(*given, series=described, totals=totals).summary["totals"]
+    for module in (staging, over_series):
+        monkeypatch.setattr(module, "CHUNK_WORK", 300)
+    monkeypatch.setattr(staging, "_MAX_CELLS_IN_SHARD", 40)
+    assert_same(compare(*given, series=described, totals=totals).summary["totals"], whole)
 
 
 def test_a_total_has_the_segments_baseline_and_scales_of_its_own_history():
