@@ -55,7 +55,7 @@ class SnapshotRows:
 
 
 def _whole_origins(origins: Ints, batches: Sequence[Batch]) -> list[range]:
-    """For each batch, the origins from which each series lies in one of its chunks. `origins` are those of the slots."""
+    """For each batch, the origins from which each series lies in one chunk. `origins` are those of the slots."""
     starts = [batch.parts[0].slots.start for batch in batches]
     before = np.maximum.accumulate([origins.min() - 1, *np.maximum.reduceat(origins, starts)])[:-1]
     after = np.minimum.accumulate([origins.max() + 1, *np.minimum.reduceat(origins, starts)[::-1]])[::-1][1:]
