@@ -37,6 +37,23 @@ def _own_prefect_home(tmp_path_factory):
     os.environ["DO_NOT_TRACK"] = "1"
 
 
+@pytest.fixture(autouse=True)
+def _one_duckdb_thread(request):
+    """On a few rows, more threads only add a quarter to the time. Commands and the real data sets keep them all."""
+    from scorecast.sql.session import Session
+
+    start = Session.__init__
+
+    def start_with_one_thread(session, *arguments, **options):
+        start(session, *arguments, **options)
+        session.connection.execute("SET threads = 1")
+
+    with pytest.MonkeyPatch.context() as patch:
+        if "data" not in request.fixturenames:
+            patch.setattr(Session, "__init__", start_with_one_thread)
+        yield
+
+
 @pytest.fixture(scope="session")
 def data():
     folder = Path(os.environ.get("SCORECAST_DATA", Path(__file__).parents[2] / "shared" / "data"))

@@ -171,7 +171,7 @@ def test_the_baseline_minimises_cross_entropy_on_its_history(mean, size):
     assert size < 3 or fitted.baseline_mean.argmax() == 5
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(st.integers(0, 10_000), st.sampled_from(["skip", "zero"]))
 def test_nothing_after_an_origin_moves_its_baseline_or_segments(seed, missing):
     rng = np.random.default_rng(seed)

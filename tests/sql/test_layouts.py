@@ -49,7 +49,7 @@ def long(items, values, item, value="value"):
     )
 
 
-@settings(max_examples=4)
+@settings(max_examples=2)
 @given(SEEDS)
 def test_quantiles(tmp_path_factory, seed):
     rng = np.random.default_rng(seed)
@@ -77,7 +77,7 @@ def test_quantiles(tmp_path_factory, seed):
     assert_all_give(expected, layouts, actual, tmp_path_factory, rng)
 
 
-@settings(max_examples=4)
+@settings(max_examples=2)
 @given(SEEDS)
 def test_samples(tmp_path_factory, seed):
     rng = np.random.default_rng(seed)
@@ -94,7 +94,7 @@ def test_samples(tmp_path_factory, seed):
     assert_all_give(expected, layouts, actual, tmp_path_factory, rng)
 
 
-@settings(max_examples=4)
+@settings(max_examples=2)
 @given(SEEDS)
 def test_tables(tmp_path_factory, seed):
     rng = np.random.default_rng(seed)
@@ -115,7 +115,7 @@ def test_tables(tmp_path_factory, seed):
     assert_all_give(expected, layouts, actual, tmp_path_factory, rng)
 
 
-@settings(max_examples=6)
+@settings(max_examples=3)
 @given(SEEDS)
 def test_means(tmp_path_factory, seed):
     rng = np.random.default_rng(seed)

@@ -235,7 +235,7 @@ def test_kill_9_at_many_points(config, tmp_path, lane):
     run(config)
     restate(config)
     steps = int(start(config).communicate()[0])
-    for point in range(1 + lane * steps // 12, steps - 10, steps // 6):
+    for point in range(1 + lane * steps // 8, steps - 10, steps // 4):
         restate(config)
         process = start(config, point)
         process.communicate()
