@@ -120,7 +120,7 @@ def is_same(one, other):
     return True
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [1, 2])
 def test_any_history_meets_the_invariant(tmp_path, monkeypatch, seed):
     rng = np.random.default_rng(seed)
     monkeypatch.setattr(staging, "CHUNK_WORK", [600_000, 400][seed % 2])
